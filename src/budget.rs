@@ -1,0 +1,60 @@
+//! How long work may go on: every engine reports its work here and stops when told to.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Why a computation ended without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stopped {
+    Cancelled,
+    Time,
+    Memory,
+    /// A bound on work, depth or size was reached.
+    Bound,
+}
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Cancelled => "interrupted",
+            Self::Time => "out of time",
+            Self::Memory => "out of memory",
+            Self::Bound => "the search reached its bound",
+        })
+    }
+}
+
+impl std::error::Error for Stopped {}
+
+/// The right to work. Work is counted, never timed, so that runs repeat exactly; one unit is
+/// about a microsecond. Engines call [`Budget::spend`] at least every few thousand units, and
+/// the call may block while another engine takes its turn.
+#[derive(Clone)]
+pub struct Budget(Arc<dyn Fn(u64) -> Result<(), Stopped> + Send + Sync>);
+
+impl Budget {
+    pub fn new(spend: impl Fn(u64) -> Result<(), Stopped> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(spend))
+    }
+
+    pub fn unlimited() -> Self {
+        Self::new(|_| Ok(()))
+    }
+
+    /// A part of this budget that ends with [`Stopped::Bound`] after `limit` units.
+    pub fn at_most(&self, limit: u64) -> Self {
+        let (whole, spent) = (self.clone(), AtomicU64::new(0));
+        Self::new(move |work| {
+            whole.spend(work)?;
+            if spent.fetch_add(work, Ordering::Relaxed) + work > limit {
+                return Err(Stopped::Bound);
+            }
+            Ok(())
+        })
+    }
+
+    pub fn spend(&self, work: u64) -> Result<(), Stopped> {
+        (self.0)(work)
+    }
+}

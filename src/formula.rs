@@ -1,0 +1,143 @@
+//! Temporal formulas over any kind of atom: expressions in a model, literals in a circuit.
+
+use std::hash::Hash;
+use std::ops::Index;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Steps `first..=last`, counted from the present, which is step 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Window {
+    pub first: u32,
+    pub last: u32,
+}
+
+/// Whose future, or past, a temporal operator speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// CTL's `E`.
+    SomePath,
+    /// CTL's `A`.
+    AllPaths,
+    /// LTL's `X F G U`.
+    Future,
+    /// LTL's `Y O H S`. `Z p` is `!Y !p`.
+    Past,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Connective {
+    And,
+    Or,
+    Xor,
+    Xnor,
+    Implies,
+    Iff,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node<A> {
+    /// A largest subformula with no temporal operator.
+    Atom(A),
+    Not(NodeId),
+    Connect(Connective, NodeId, NodeId),
+    Next(Mode, NodeId),
+    Finally(Mode, Option<Window>, NodeId),
+    Globally(Mode, Option<Window>, NodeId),
+    /// The left operand holds from the present on, even if the window opens later.
+    Until(Mode, Option<Window>, NodeId, NodeId),
+}
+
+/// A formula with equal subformulas shared. Operands come before their operator.
+#[derive(Clone, Debug)]
+pub struct Formula<A> {
+    nodes: IndexSet<Node<A>, FxBuildHasher>,
+    root: NodeId,
+}
+
+impl<A: Copy + Eq + Hash> Formula<A> {
+    pub fn new() -> Self {
+        Self {
+            nodes: IndexSet::default(),
+            root: NodeId(0),
+        }
+    }
+
+    /// Adds a node, which becomes the root.
+    pub fn add(&mut self, node: Node<A>) -> NodeId {
+        self.root = NodeId(self.nodes.insert_full(node).0 as u32);
+        self.root
+    }
+
+    pub fn root(&self) -> NodeId {
+        self.root
+    }
+
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, Node<A>)> + ExactSizeIterator {
+        self.nodes
+            .iter()
+            .enumerate()
+            .map(|(index, node)| (NodeId(index as u32), *node))
+    }
+
+    pub fn atoms(&self) -> impl Iterator<Item = A> {
+        self.nodes.iter().filter_map(|node| match node {
+            Node::Atom(atom) => Some(*atom),
+            _ => None,
+        })
+    }
+
+    /// The same formula over other atoms.
+    pub fn map<B: Copy + Eq + Hash>(&self, mut convert: impl FnMut(A) -> B) -> Formula<B> {
+        let mut mapped = Formula::new();
+        let mut ids: Vec<NodeId> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let id = mapped.add(node.map(&mut convert, |operand| ids[operand.index()]));
+            ids.push(id);
+        }
+        mapped.root = ids[self.root.index()];
+        mapped
+    }
+}
+
+impl<A: Copy + Eq + Hash> Default for Formula<A> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<A> Index<NodeId> for Formula<A> {
+    type Output = Node<A>;
+
+    fn index(&self, id: NodeId) -> &Node<A> {
+        &self.nodes[id.index()]
+    }
+}
+
+impl<A> Node<A> {
+    pub fn map<B>(
+        self,
+        atom: impl FnOnce(A) -> B,
+        mut operand: impl FnMut(NodeId) -> NodeId,
+    ) -> Node<B> {
+        match self {
+            Self::Atom(a) => Node::Atom(atom(a)),
+            Self::Not(p) => Node::Not(operand(p)),
+            Self::Connect(connective, p, q) => Node::Connect(connective, operand(p), operand(q)),
+            Self::Next(mode, p) => Node::Next(mode, operand(p)),
+            Self::Finally(mode, window, p) => Node::Finally(mode, window, operand(p)),
+            Self::Globally(mode, window, p) => Node::Globally(mode, window, operand(p)),
+            Self::Until(mode, window, p, q) => Node::Until(mode, window, operand(p), operand(q)),
+        }
+    }
+}

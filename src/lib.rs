@@ -1,0 +1,12 @@
+//! A symbolic model checker for the SMV language of NuSMV.
+
+pub mod bdd;
+pub mod budget;
+pub mod check;
+pub mod circuit;
+pub mod formula;
+pub mod model;
+pub mod report;
+pub mod sat;
+pub mod syntax;
+pub mod trace;

@@ -1,0 +1,129 @@
+//! What a model declares, once its modules are instantiated.
+
+use super::{ExprId, Exprs, Value, WordType};
+use crate::formula::Formula;
+use crate::syntax::Span;
+
+/// An index into `Model::variables`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VarId(pub u32);
+
+impl VarId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub exprs: Exprs,
+    pub symbols: Vec<String>,
+    /// In declaration order, with instances and arrays expanded in place.
+    pub variables: Vec<Variable>,
+    /// The names that a trace shows beside the variables, in the order that it shows them.
+    pub defines: Vec<Define>,
+    pub init: Vec<Constraint>,
+    pub invar: Vec<Constraint>,
+    pub trans: Vec<Constraint>,
+    pub justice: Vec<Constraint>,
+    pub compassion: Vec<(Constraint, Constraint)>,
+    /// In the order of NuSMV's property indices.
+    pub properties: Vec<Property>,
+    /// The input `_process_selector_`, if there are processes.
+    pub selector: Option<VarId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    State,
+    /// Keeps its initial value, with no `next` assignment to say so.
+    Frozen,
+    Input,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Domain {
+    Bool,
+    Range(i128, i128),
+    /// Symbols and integers, in declaration order.
+    Enum(Vec<Value>),
+    Word(WordType),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub span: Span,
+    pub role: Role,
+    pub domain: Domain,
+    pub init: Option<Assignment>,
+    /// With processes, a chain of `If(selector = p, value, ..)` that ends in the variable itself.
+    pub next: Option<Assignment>,
+    /// `x := e`, which rules out the other two.
+    pub always: Option<Assignment>,
+}
+
+/// A right-hand side, which may be a set. Assignments form no cycle.
+#[derive(Clone, Copy, Debug)]
+pub struct Assignment {
+    pub value: ExprId,
+    pub span: Span,
+}
+
+/// One top-level conjunct of INIT, INVAR or TRANS as it was written, or a fairness condition.
+#[derive(Clone, Copy, Debug)]
+pub struct Constraint {
+    pub condition: ExprId,
+    pub span: Span,
+}
+
+/// Which kinds of variable an expression mentions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reads {
+    pub state: bool,
+    pub input: bool,
+    pub next: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Define {
+    pub name: String,
+    pub value: ExprId,
+    pub reads: Reads,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum PropertyKind {
+    Ctl,
+    Compute,
+    Ltl,
+    Psl,
+    Invariant,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extreme {
+    Min,
+    Max,
+}
+
+#[derive(Clone, Debug)]
+pub enum Claim {
+    Ctl(Formula<ExprId>),
+    /// Atoms may read inputs and `next`.
+    Ltl(Formula<ExprId>),
+    Invariant(ExprId, Reads),
+    Compute(Extreme, Formula<ExprId>, Formula<ExprId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub kind: PropertyKind,
+    pub name: Option<String>,
+    /// The formula as NuSMV echoes it.
+    pub text: String,
+    /// The instance that it is read in, unless that is `main`.
+    pub instance: Option<String>,
+    pub span: Span,
+    pub claim: Claim,
+}

@@ -1,0 +1,12 @@
+//! Runs of a model in the user's own variables.
+
+use crate::model::Value;
+
+/// A path. Each step holds a value for every variable: a state and the inputs that leave it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Trace {
+    /// Indexed by step, then by `VarId`. The inputs of the last entry mean nothing.
+    pub steps: Vec<Vec<Value>>,
+    /// For a lasso, the earlier entry whose state the last one repeats.
+    pub loop_start: Option<usize>,
+}
