@@ -6,7 +6,7 @@ use std::ops::Index;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Value, VarId, WordType};
+use super::{Reads, Value, VarId, WordType};
 use crate::syntax::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -111,6 +111,7 @@ pub enum Expr {
 struct Facts {
     ty: Type,
     is_set: bool,
+    reads: Reads,
     span: Span,
 }
 
@@ -130,6 +131,10 @@ impl Exprs {
 
     pub fn is_set(&self, id: ExprId) -> bool {
         self.nodes[id.index()].is_set
+    }
+
+    pub fn reads(&self, id: ExprId) -> Reads {
+        self.nodes[id.index()].reads
     }
 
     /// Where the expression was first written.

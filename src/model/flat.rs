@@ -2,7 +2,7 @@
 
 use super::{ExprId, Exprs, Value, WordType};
 use crate::formula::Formula;
-use crate::syntax::Span;
+use crate::syntax::{Diagnostic, Sources, Span};
 
 /// An index into `Model::variables`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -16,6 +16,8 @@ impl VarId {
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
+    pub sources: Sources,
+    pub warnings: Vec<Diagnostic>,
     pub exprs: Exprs,
     pub symbols: Vec<String>,
     /// In declaration order, with instances and arrays expanded in place.
@@ -31,6 +33,19 @@ pub struct Model {
     pub properties: Vec<Property>,
     /// The input `_process_selector_`, if there are processes.
     pub selector: Option<VarId>,
+}
+
+impl Model {
+    /// A value as a trace shows it.
+    pub fn show(&self, value: &Value) -> String {
+        match value {
+            Value::Bool(true) => "TRUE".to_owned(),
+            Value::Bool(false) => "FALSE".to_owned(),
+            Value::Int(number) => number.to_string(),
+            Value::Symbol(symbol) => self.symbols[symbol.0 as usize].clone(),
+            Value::Word(word) => word.to_string(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

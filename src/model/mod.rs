@@ -2,6 +2,7 @@
 
 mod expr;
 mod flat;
+mod load;
 mod value;
 
 pub use expr::{BinaryOp, Expr, ExprId, Exprs, Failure, Type, UnaryOp};
@@ -9,4 +10,7 @@ pub use flat::{
     Assignment, Claim, Constraint, Define, Domain, Extreme, Model, Property, PropertyKind, Reads,
     Role, VarId, Variable,
 };
-pub use value::{SymbolId, Value, WordType, WordValue};
+pub use load::{Dialect, Rejection};
+pub use value::{SymbolId, Value};
+
+pub use crate::syntax::{WordType, WordValue};
