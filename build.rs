@@ -14,6 +14,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const ARCHIVE_VARIABLE: &str = "RUSMV_CUDD_ARCHIVE";
 const ARCHIVE_SHA256: &str = "b8e966b4562c96a03e7fbea239729587d7b395d53cadcc39a7203b49cf7eeb69";
+const TUNING: &str = include_str!("src/bdd/cudd/tuning.h");
+const SHIM: &str = include_str!("src/bdd/cudd/shim.c");
 const CUDD_FOLDERS: [&str; 5] = ["cudd", "mtr", "st", "epd", "util"];
 
 fn main() -> Result<()> {
@@ -31,7 +33,7 @@ fn build_cudd(out: &Path) -> Result<()> {
     // A change of grammar reruns this script, and need not compile CUDD again.
     let stamp = out.join("cudd.stamp");
     let recipe = format!(
-        "{:?}{}",
+        "{:?}{}{TUNING}{SHIM}",
         cc::Build::new().get_compiler().args(),
         include_str!("build.rs")
     );
@@ -42,13 +44,15 @@ fn build_cudd(out: &Path) -> Result<()> {
     }
     let root = unpack_cudd(out)?;
     fs::write(root.join("config.h"), config_header()?)?;
+    let internals = root.join("cudd/cuddInt.h");
+    fs::write(&internals, fs::read_to_string(&internals)? + TUNING)?;
+    fs::write(root.join("cudd/shim.c"), SHIM)?;
     let mut build = cc::Build::new();
     build
         .include(&root)
         .opt_level(3)
         .debug(false)
         .warnings(false);
-    // Natively written operations call CUDD's internals, but nothing may interpose on them.
     build.flag_if_supported("-fno-semantic-interposition");
     for folder in CUDD_FOLDERS.map(|folder| root.join(folder)) {
         build.include(&folder);
@@ -63,7 +67,7 @@ fn build_cudd(out: &Path) -> Result<()> {
     Ok(fs::write(stamp, recipe)?)
 }
 
-/// `cpu_time.c` is left out because `src/bdd/cudd` supplies CUDD's clock.
+/// `cpu_time.c` is left out because the shim supplies CUDD's clock.
 fn is_library_source(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.ends_with(".c") && !name.starts_with("test") && name != "cpu_time.c"

@@ -1,0 +1,149 @@
+//! When to reorder, and when to stop.
+//!
+//! Rudell's sifting, on blocks of variables, costs about blocks times nodes. It is cheap while the
+//! diagrams are small, so it is tried early; the less a pass gains, the longer the next one waits.
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+
+use cudd_sys::DdManager;
+use cudd_sys::cudd::*;
+use cudd_sys::mtr::MTR_FIXED;
+
+use super::manager::{Inner, with_active};
+use crate::bdd::knob;
+
+pub struct Sifting {
+    /// The block of each variable.
+    pub blocks: Vec<u32>,
+    first_at: u64,
+    pass: Option<Pass>,
+    /// The manager's work when the last pass ended.
+    rested_from: u64,
+    /// How much other work pays for a pass, as a multiple of its cost.
+    patience: u64,
+}
+
+struct Pass {
+    nodes_before: u64,
+    blocks: u64,
+    sifted: u64,
+    /// The size and the count of sifted blocks at the last real gain.
+    last_gain: (u64, u64),
+}
+
+impl Sifting {
+    pub fn new(first_at: u64) -> Self {
+        Self { blocks: Vec::new(), first_at, pass: None, rested_from: 0, patience: knob("PATIENCE", 2) }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.pass.is_some()
+    }
+}
+
+/// The work of moving one variable through the order.
+fn cost_of_one(nodes: u64, variables: u64) -> u64 {
+    nodes / knob("SIFTCOST", 40) + variables / 8
+}
+
+extern "C" fn before_pass(_: *mut DdManager, _: *const c_char, _: *mut c_void) -> c_int {
+    with_active(|manager| manager.begin_pass().into())
+}
+
+extern "C" fn after_pass(_: *mut DdManager, _: *const c_char, _: *mut c_void) -> c_int {
+    with_active(Inner::end_pass);
+    1
+}
+
+impl Inner {
+    pub(super) fn enable_sifting(&self) {
+        let dd = self.enter();
+        // SAFETY: plain configuration of a live manager.
+        unsafe {
+            Cudd_AddHook(dd, before_pass, Cudd_HookType::CUDD_PRE_REORDERING_HOOK);
+            Cudd_AddHook(dd, after_pass, Cudd_HookType::CUDD_POST_REORDERING_HOOK);
+            Cudd_SetSiftMaxVar(dd, c_int::MAX);
+            Cudd_SetSiftMaxSwap(dd, c_int::MAX);
+            Cudd_SetMaxGrowth(dd, knob("GROWTH", 110) as f64 / 100.0);
+        }
+        self.sift_at(self.sifting.borrow().first_at);
+    }
+
+    pub(super) fn resume_sifting(&self) {
+        // SAFETY: the manager is live.
+        unsafe { Cudd_AutodynEnable(self.dd(), Cudd_ReorderingType::CUDD_REORDER_SIFT) };
+    }
+
+    fn sift_at(&self, nodes: u64) {
+        // SAFETY: the manager is live.
+        unsafe { Cudd_SetNextReordering(self.dd(), nodes.try_into().unwrap_or(c_uint::MAX)) };
+    }
+
+    /// A long fixpoint over diagrams that no longer grow also deserves a better order.
+    pub(super) fn consider_sifting(&self) {
+        let sifting = self.sifting.borrow();
+        let variables = sifting.blocks.len() as u64;
+        let cost = variables * cost_of_one(self.live_nodes(), variables);
+        if self.work.get() - sifting.rested_from > sifting.patience.saturating_mul(cost + sifting.first_at) {
+            self.sift_at(0);
+        }
+    }
+
+    /// Groups the variables afresh, as some may have been added since the last pass.
+    fn begin_pass(&self) -> bool {
+        let mut sifting = self.sifting.borrow_mut();
+        let dd = self.dd();
+        // SAFETY: the manager is live, and each group is a run of levels that overlaps no other.
+        unsafe {
+            Cudd_FreeTree(dd);
+            let order: Vec<c_int> = (0..sifting.blocks.len()).map(|level| Cudd_ReadInvPerm(dd, level as c_int)).collect();
+            let mut blocks = 0;
+            // CUDD finds a group's place in its list soonest from the bottom up.
+            for group in order.chunk_by(|&a, &b| sifting.blocks[a as usize] == sifting.blocks[b as usize]).rev() {
+                blocks += 1;
+                if group.len() > 1 && Cudd_MakeTreeNode(dd, group[0] as c_uint, group.len() as c_uint, MTR_FIXED).is_null() {
+                    return false;
+                }
+            }
+            let nodes = Cudd_ReadNodeCount(dd) as u64;
+            sifting.pass = Some(Pass { nodes_before: nodes, blocks, sifted: 0, last_gain: (nodes, 0) });
+        }
+        true
+    }
+
+    /// Called before each block is sifted, largest first. Says whether to end the pass.
+    pub(super) fn poll_sifting(&self) -> bool {
+        // SAFETY: the manager is live.
+        if unsafe { Cudd_ReadDead(self.dd()) } > 0 {
+            return false;
+        }
+        let nodes = self.live_nodes();
+        let mut sifting = self.sifting.borrow_mut();
+        let variables = sifting.blocks.len() as u64;
+        let Some(pass) = &mut sifting.pass else { return false };
+        if nodes < pass.last_gain.0 - pass.last_gain.0 / knob("GAIN", 50) {
+            pass.last_gain = (nodes, pass.sifted);
+        }
+        pass.sifted += 1;
+        let fruitless = pass.sifted - pass.last_gain.1 > knob("IDLE", 8) + pass.blocks / knob("IDLEPART", 8);
+        self.charge(cost_of_one(nodes, variables) * variables / pass.blocks) || fruitless
+    }
+
+    fn end_pass(&self) {
+        let nodes = self.live_nodes();
+        let mut sifting = self.sifting.borrow_mut();
+        let before = sifting.pass.take().map_or(nodes, |pass| pass.nodes_before);
+        let (growth, patience) = match nodes * 100 / before.max(1) {
+            0..60 => (knob("G1", 2), knob("PATIENCE", 2)),
+            60..85 => (knob("G2", 4), sifting.patience * 2),
+            _ => (knob("G3", 8), sifting.patience.saturating_mul(4)),
+        };
+        if knob("LOG", 0) > 0 { crate::bdd::log(format!("sift {before} -> {nodes} work {}", self.work.get())); }
+        sifting.patience = patience.min(1 << 20);
+        sifting.rested_from = self.work.get();
+        // The operation that was cut short starts again, and must be able to get further.
+        sifting.first_at += sifting.first_at / 4 + 1;
+        self.sift_at((nodes * growth).max(sifting.first_at));
+        self.resume_sifting();
+    }
+}
