@@ -198,6 +198,32 @@ impl Aig {
         found
     }
 
+    /// Whether each node depends on a `Now` or `Next` gate that passes the test.
+    pub fn reads(&self, is_wanted: impl Fn(Gate) -> bool) -> Vec<bool> {
+        let mut reads: Vec<bool> = Vec::with_capacity(self.gates.len());
+        for &gate in &self.gates {
+            reads.push(match gate {
+                Gate::False => false,
+                Gate::And(a, b) => reads[a.node()] || reads[b.node()],
+                Gate::Now(_) | Gate::Next(_) => is_wanted(gate),
+            });
+        }
+        reads
+    }
+
+    /// `lit` with some nodes replaced. `replaced` gains the nodes rebuilt on the way.
+    pub fn substitute(&mut self, lit: Lit, replaced: &mut FxHashMap<usize, Lit>) -> Lit {
+        let node = match (replaced.get(&lit.node()), self.gate(lit)) {
+            (Some(&known), _) => known,
+            (None, Gate::And(a, b)) => stacker::maybe_grow(64 << 10, 1 << 20, || {
+                let (a, b) = (self.substitute(a, replaced), self.substitute(b, replaced));
+                *replaced.entry(lit.node()).or_insert(self.and(a, b))
+            }),
+            (None, _) => Lit::of(lit.node()),
+        };
+        node.negated_if(lit.is_negated())
+    }
+
     /// The value of every node, given the value of each `Now` and `Next` gate.
     pub fn evaluate(&self, mut leaf: impl FnMut(Gate) -> bool) -> Vec<bool> {
         let mut values = Vec::with_capacity(self.gates.len());

@@ -111,6 +111,13 @@ impl Bit {
     pub fn is_input(&self) -> bool {
         self.update == Update::Input
     }
+
+    pub fn function(&self) -> Option<Lit> {
+        match self.update {
+            Update::Function(function) => Some(function),
+            _ => None,
+        }
+    }
 }
 
 impl System {
@@ -145,6 +152,29 @@ impl System {
             });
         }
         word
+    }
+
+    /// Adds a bit that starts clear and then holds what `lit` was on the step before.
+    pub fn add_delay(&mut self, lit: Lit) -> Lit {
+        let word = self.add_state(1);
+        let bit = self.bits.last_mut().expect("the bit just added");
+        bit.update = Update::Function(lit);
+        self.words[word.index()].init = !bit.now;
+        bit.now
+    }
+
+    pub fn bit_ids(&self) -> impl DoubleEndedIterator<Item = BitId> + use<> {
+        (0..self.bits.len() as u32).map(BitId)
+    }
+
+    pub fn word_ids(&self) -> impl DoubleEndedIterator<Item = WordId> + use<> {
+        (0..self.words.len() as u32).map(WordId)
+    }
+
+    /// Whether each node reads an input or the next state.
+    pub fn reads_step(&self) -> Vec<bool> {
+        self.aig
+            .reads(|gate| !matches!(gate, Gate::Now(bit) if !self.bits[bit.index()].is_input()))
     }
 
     pub fn bits_of(&self, word: WordId) -> &[Bit] {

@@ -12,7 +12,8 @@ use super::node::Edge;
 use crate::budget::Stopped;
 
 type Binary = unsafe extern "C" fn(*mut DdManager, *mut DdNode, *mut DdNode) -> *mut DdNode;
-type Ternary = unsafe extern "C" fn(*mut DdManager, *mut DdNode, *mut DdNode, *mut DdNode) -> *mut DdNode;
+type Ternary =
+    unsafe extern "C" fn(*mut DdManager, *mut DdNode, *mut DdNode, *mut DdNode) -> *mut DdNode;
 
 pub struct Bdd {
     pub(super) edge: Edge,
@@ -22,7 +23,10 @@ pub struct Bdd {
 impl Bdd {
     pub(super) fn new(manager: &Manager, edge: Edge) -> Self {
         edge.reference();
-        Self { edge, manager: manager.clone() }
+        Self {
+            edge,
+            manager: manager.clone(),
+        }
     }
 
     pub fn manager(&self) -> &Manager {
@@ -31,7 +35,10 @@ impl Bdd {
 
     /// The edge of an operand, which must share this function's manager.
     pub(super) fn operand(&self, other: &Self) -> Edge {
-        assert!(Rc::ptr_eq(&self.manager.0, &other.manager.0), "functions of two managers");
+        assert!(
+            Rc::ptr_eq(&self.manager.0, &other.manager.0),
+            "functions of two managers"
+        );
         other.edge
     }
 
@@ -46,13 +53,19 @@ impl Bdd {
     fn binary(&self, operation: Binary, other: &Self) -> Result<Self, Stopped> {
         let (f, g) = (self.edge.raw(), self.operand(other).raw());
         // SAFETY: both operands are referenced nodes of this manager.
-        self.manager.run(|dd, _| Edge::from_raw(unsafe { operation(dd, f, g) }))
+        self.manager
+            .run(|dd, _| Edge::from_raw(unsafe { operation(dd, f, g) }))
     }
 
     fn ternary(&self, operation: Ternary, second: &Self, third: &Self) -> Result<Self, Stopped> {
-        let (f, g, h) = (self.edge.raw(), self.operand(second).raw(), self.operand(third).raw());
+        let (f, g, h) = (
+            self.edge.raw(),
+            self.operand(second).raw(),
+            self.operand(third).raw(),
+        );
         // SAFETY: all operands are referenced nodes of this manager.
-        self.manager.run(|dd, _| Edge::from_raw(unsafe { operation(dd, f, g, h) }))
+        self.manager
+            .run(|dd, _| Edge::from_raw(unsafe { operation(dd, f, g, h) }))
     }
 
     pub fn and(&self, other: &Self) -> Result<Self, Stopped> {
@@ -95,7 +108,13 @@ impl Bdd {
 
     pub fn implies(&self, other: &Self) -> bool {
         // SAFETY: both operands are referenced nodes of this manager, and no node is made.
-        unsafe { Cudd_bddLeq(self.manager.0.enter(), self.edge.raw(), self.operand(other).raw()) == 1 }
+        unsafe {
+            Cudd_bddLeq(
+                self.manager.0.enter(),
+                self.edge.raw(),
+                self.operand(other).raw(),
+            ) == 1
+        }
     }
 
     pub fn meets(&self, other: &Self) -> bool {

@@ -35,20 +35,33 @@ impl Bdd {
                 Some(solutions) => solutions.clone(),
                 None => {
                     let (low, high) = node.children();
-                    let solutions: BigUint = (count(low, all, known) + count(high, all, known)) >> 1;
+                    let solutions: BigUint =
+                        (count(low, all, known) + count(high, all, known)) >> 1;
                     known.insert(node, solutions.clone());
                     solutions
                 }
             };
-            if edge.is_complement() { all - solutions } else { solutions }
+            if edge.is_complement() {
+                all - solutions
+            } else {
+                solutions
+            }
         }
-        count(self.edge, &(BigUint::from(1_u8) << variables), &mut FxHashMap::default())
+        count(
+            self.edge,
+            &(BigUint::from(1_u8) << variables),
+            &mut FxHashMap::default(),
+        )
     }
 
     /// The solution that makes the earliest of `preference` false, whatever the order of the
     /// diagram, as a value for each variable by index.
     pub fn least_solution(&self, preference: &[Var]) -> Option<Vec<bool>> {
-        let mut search = Search { fixed: vec![None; self.manager().variables()], barren: FxHashSet::default(), raised: Vec::new() };
+        let mut search = Search {
+            fixed: vec![None; self.manager().variables()],
+            barren: FxHashSet::default(),
+            raised: Vec::new(),
+        };
         let mut solution = vec![false; search.fixed.len()];
         search.improve(self.edge, &mut solution).then_some(())?;
         let forced = search.forced(self.edge);
@@ -102,7 +115,9 @@ impl Search {
     }
 
     fn descend(&mut self, edge: Edge) -> bool {
-        let Some(index) = edge.index() else { return !edge.is_complement() };
+        let Some(index) = edge.index() else {
+            return !edge.is_complement();
+        };
         if self.barren.contains(&edge) {
             return false;
         }

@@ -113,7 +113,8 @@ impl Inner {
         // SAFETY: the manager is live.
         let lookups = unsafe { Cudd_ReadCacheLookUps(self.dd()) } as u64;
         let work = lookups.saturating_sub(self.lookups_charged.get()) / LOOKUPS_PER_UNIT_OF_WORK;
-        self.lookups_charged.set(self.lookups_charged.get() + work * LOOKUPS_PER_UNIT_OF_WORK);
+        self.lookups_charged
+            .set(self.lookups_charged.get() + work * LOOKUPS_PER_UNIT_OF_WORK);
         if self.live_nodes() > self.node_limit.get() {
             self.stopped.set(Some(Stopped::Bound));
         }
@@ -148,21 +149,37 @@ impl Manager {
             cache_keys: Cell::new(1),
         });
         inner.enter();
-        let cache_entries = (memory / 16 / CACHE_ENTRY_BYTES).clamp(1 << 12, crate::bdd::knob("CACHE", 1 << 22));
+        let cache_entries =
+            (memory / 16 / CACHE_ENTRY_BYTES).clamp(1 << 12, crate::bdd::knob("CACHE", 1 << 22));
         // SAFETY: plain configuration of a new manager. The callbacks return nothing, which is
         // what the bindings mean by `c_void`.
         unsafe {
-            let dd = Cudd_Init(0, 0, 32, 1 << 11, (1_u64 << 40).try_into().unwrap_or(usize::MAX));
+            let dd = Cudd_Init(
+                0,
+                0,
+                32,
+                1 << 11,
+                (1_u64 << 40).try_into().unwrap_or(usize::MAX),
+            );
             if dd.is_null() {
                 return Err(Stopped::Memory);
             }
             inner.dd.set(dd);
-            Cudd_SetLooseUpTo(dd, (memory / 256).clamp(1, u64::from(c_uint::MAX)) as c_uint);
+            Cudd_SetLooseUpTo(
+                dd,
+                (memory / 256).clamp(1, u64::from(c_uint::MAX)) as c_uint,
+            );
             Cudd_SetMaxCacheHard(dd, cache_entries as c_uint);
             Cudd_SetMinHit(dd, crate::bdd::knob("MINHIT", 10) as u32);
             Cudd_RegisterTerminationCallback(dd, should_stop, ptr::null_mut());
             let ignore = ignore_failed_allocation as extern "C" fn(usize);
-            Cudd_RegisterOutOfMemoryCallback(dd, Some(std::mem::transmute::<extern "C" fn(usize), DD_OUT_OF_MEMORY_FUNCTION>(ignore)));
+            Cudd_RegisterOutOfMemoryCallback(
+                dd,
+                Some(std::mem::transmute::<
+                    extern "C" fn(usize),
+                    DD_OUT_OF_MEMORY_FUNCTION,
+                >(ignore)),
+            );
         }
         inner.enable_sifting();
         Ok(Self(inner))
@@ -177,15 +194,26 @@ impl Manager {
     }
 
     /// Runs `work`, unless it needs more than `limit` of the budget.
-    pub fn attempt<T>(&self, limit: u64, work: impl FnOnce() -> Result<T, Stopped>) -> Result<Option<T>, Stopped> {
+    pub fn attempt<T>(
+        &self,
+        limit: u64,
+        work: impl FnOnce() -> Result<T, Stopped>,
+    ) -> Result<Option<T>, Stopped> {
         let whole = self.0.budget.borrow().clone();
         let result = self.under(&whole.at_most(limit), work);
         self.unless_bounded(result)
     }
 
     /// Runs `work`, unless it needs many more than `limit` new nodes.
-    pub fn within_nodes<T>(&self, limit: usize, work: impl FnOnce() -> Result<T, Stopped>) -> Result<Option<T>, Stopped> {
-        let outer = self.0.node_limit.replace(self.0.live_nodes() + limit as u64);
+    pub fn within_nodes<T>(
+        &self,
+        limit: usize,
+        work: impl FnOnce() -> Result<T, Stopped>,
+    ) -> Result<Option<T>, Stopped> {
+        let outer = self
+            .0
+            .node_limit
+            .replace(self.0.live_nodes() + limit as u64);
         let result = work();
         self.0.node_limit.set(outer);
         self.unless_bounded(result)
@@ -213,7 +241,12 @@ impl Manager {
     pub fn usage(&self) -> Usage {
         let dd = self.0.enter();
         // SAFETY: the manager is live.
-        unsafe { Usage { peak_nodes: Cudd_ReadPeakNodeCount(dd) as u64, reorderings: Cudd_ReadReorderings(dd).into() } }
+        unsafe {
+            Usage {
+                peak_nodes: Cudd_ReadPeakNodeCount(dd) as u64,
+                reorderings: Cudd_ReadReorderings(dd).into(),
+            }
+        }
     }
 
     /// Adds an input, or a state bit and its next value, at the top or the bottom of the order.
@@ -253,21 +286,30 @@ impl Manager {
 
     pub fn constant(&self, value: bool) -> Bdd {
         // SAFETY: the manager is live.
-        let one = Edge::from_raw(unsafe { Cudd_ReadOne(self.0.dd()) }).expect("a manager has constants");
+        let one =
+            Edge::from_raw(unsafe { Cudd_ReadOne(self.0.dd()) }).expect("a manager has constants");
         Bdd::new(self, one.complement_if(!value))
     }
 
     pub fn literal(&self, var: Var, value: bool) -> Bdd {
         // SAFETY: the manager is live, and checks the index.
         let edge = Edge::from_raw(unsafe { Cudd_ReadVars(self.0.dd(), var.0 as c_int) });
-        Bdd::new(self, edge.expect("a variable of this manager").complement_if(!value))
+        Bdd::new(
+            self,
+            edge.expect("a variable of this manager")
+                .complement_if(!value),
+        )
     }
 
     /// The conjunction of literals.
     pub fn minterm(&self, literals: impl IntoIterator<Item = (Var, bool)>) -> Result<Bdd, Stopped> {
         let mut literals: Vec<_> = literals.into_iter().collect();
         literals.sort_by_cached_key(|&(var, _)| std::cmp::Reverse(self.level(var)));
-        literals.into_iter().try_fold(self.constant(true), |below, (var, value)| self.literal(var, value).and(&below))
+        literals
+            .into_iter()
+            .try_fold(self.constant(true), |below, (var, value)| {
+                self.literal(var, value).and(&below)
+            })
     }
 
     /// A set of variables, as quantifiers take it.
@@ -281,7 +323,10 @@ impl Manager {
     }
 
     /// Runs one of CUDD's operations or ours, again each time that reordering cuts it short.
-    pub(super) fn run(&self, mut operation: impl FnMut(*mut DdManager, Table) -> Option<Edge>) -> Result<Bdd, Stopped> {
+    pub(super) fn run(
+        &self,
+        mut operation: impl FnMut(*mut DdManager, Table) -> Option<Edge>,
+    ) -> Result<Bdd, Stopped> {
         let inner = &*self.0;
         let dd = inner.enter();
         inner.operations.set(inner.operations.get().wrapping_add(1));

@@ -29,7 +29,11 @@ impl Arena {
         static ARENAS: AtomicUsize = AtomicUsize::new(0);
         let place = ARENAS.fetch_add(1, Ordering::Relaxed) as u64 % (FIRST_PLACE / PLACE_SIZE);
         let wanted = Cell::new((FIRST_PLACE + place * PLACE_SIZE) as usize);
-        Self { slabs: RefCell::default(), wanted, used_of_last: Cell::new(0) }
+        Self {
+            slabs: RefCell::default(),
+            wanted,
+            used_of_last: Cell::new(0),
+        }
     }
 
     fn allocate(&self, bytes: usize) -> *mut c_void {
@@ -41,9 +45,14 @@ impl Arena {
             self.used_of_last.set(used + bytes);
             return start.wrapping_byte_add(used);
         }
-        let size = slabs.last().map_or(HUGE_PAGE, |&(_, size)| (2 * size).min(LARGEST_SLAB));
+        let size = slabs
+            .last()
+            .map_or(HUGE_PAGE, |&(_, size)| (2 * size).min(LARGEST_SLAB));
         let wanted = ptr::without_provenance_mut(self.wanted.replace(self.wanted.get() + size));
-        let (access, private) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        let (access, private) = (
+            libc::PROT_READ | libc::PROT_WRITE,
+            libc::MAP_PRIVATE | libc::MAP_ANONYMOUS,
+        );
         // SAFETY: without MAP_FIXED the address is a hint, and no other mapping is disturbed.
         let start = unsafe { libc::mmap(wanted, size, access, private, -1, 0) };
         if start == libc::MAP_FAILED {
@@ -73,7 +82,13 @@ fn ask_for_huge_pages(start: *mut c_void, size: usize) {
     let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
     if size >= skipped + HUGE_PAGE {
         // SAFETY: the range lies within one live allocation, and advice changes no content.
-        unsafe { libc::madvise(start.wrapping_byte_add(skipped), size - skipped, libc::MADV_HUGEPAGE) };
+        unsafe {
+            libc::madvise(
+                start.wrapping_byte_add(skipped),
+                size - skipped,
+                libc::MADV_HUGEPAGE,
+            )
+        };
     }
 }
 

@@ -53,7 +53,12 @@ impl Edge {
 
     pub fn complement_if(self, complement: bool) -> Self {
         // SAFETY: a node's address is aligned and not null, so it is not null with either low bit.
-        Self(unsafe { NonNull::new_unchecked(self.raw().map_addr(|address| address ^ usize::from(complement))) })
+        Self(unsafe {
+            NonNull::new_unchecked(
+                self.raw()
+                    .map_addr(|address| address ^ usize::from(complement)),
+            )
+        })
     }
 
     pub fn regular(self) -> Self {
@@ -80,7 +85,10 @@ impl Edge {
         debug_assert!(self.index().is_some());
         // SAFETY: the node is allocated and internal.
         let (low, high) = unsafe { ((*self.node()).low, (*self.node()).high) };
-        (low.complement_if(self.is_complement()), high.complement_if(self.is_complement()))
+        (
+            low.complement_if(self.is_complement()),
+            high.complement_if(self.is_complement()),
+        )
     }
 
     pub fn children_if(self, split: bool) -> (Self, Self) {
@@ -138,11 +146,16 @@ impl<'a> Table<'a> {
     /// `dd` is live, gains no variable while the table is in use, and owns every edge passed in.
     pub unsafe fn new(dd: *mut DdManager, is_next: &'a [bool]) -> Self {
         // SAFETY: the caller's promise.
-        Self { dd, levels: unsafe { rusmv_levels(dd) }, is_next }
+        Self {
+            dd,
+            levels: unsafe { rusmv_levels(dd) },
+            is_next,
+        }
     }
 
     pub fn level(self, edge: Edge) -> u32 {
-        edge.index().map_or(CONSTANT_LEVEL, |index| self.level_of(index))
+        edge.index()
+            .map_or(CONSTANT_LEVEL, |index| self.level_of(index))
     }
 
     pub fn level_of(self, index: u32) -> u32 {
@@ -152,7 +165,10 @@ impl<'a> Table<'a> {
 
     pub fn hold(self, edge: Option<Edge>) -> Option<Held> {
         edge?.reference();
-        Some(Held { edge: edge?, dd: self.dd })
+        Some(Held {
+            edge: edge?,
+            dd: self.dd,
+        })
     }
 
     /// The node of variable `index`, which lies above both children.
@@ -180,7 +196,12 @@ impl<'a> Table<'a> {
     }
 
     /// Memoises on three operands. `tag` is one that CUDD has for an operation we never call.
-    pub fn cached3(self, tag: usize, [f, g, h]: [Edge; 3], compute: impl FnOnce() -> Option<Edge>) -> Option<Edge> {
+    pub fn cached3(
+        self,
+        tag: usize,
+        [f, g, h]: [Edge; 3],
+        compute: impl FnOnce() -> Option<Edge>,
+    ) -> Option<Edge> {
         // SAFETY: the promise of `new`; the operands are referenced.
         unsafe {
             cuddCacheLookup(self.dd, tag, f, g, h).or_else(|| {
@@ -192,7 +213,12 @@ impl<'a> Table<'a> {
     }
 
     /// Memoises on two operands. CUDD only compares `operation`, so any number of our own will do.
-    pub fn cached2(self, operation: usize, [f, g]: [Edge; 2], compute: impl FnOnce() -> Option<Edge>) -> Option<Edge> {
+    pub fn cached2(
+        self,
+        operation: usize,
+        [f, g]: [Edge; 2],
+        compute: impl FnOnce() -> Option<Edge>,
+    ) -> Option<Edge> {
         // SAFETY: the promise of `new`; the operands are referenced.
         unsafe {
             cuddCacheLookup2(self.dd, operation, f, g).or_else(|| {

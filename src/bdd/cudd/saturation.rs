@@ -35,40 +35,78 @@ struct Descent<'a> {
 
 impl Events {
     pub fn new(events: Vec<Event>) -> Self {
-        let first_cache_key = events.first().map_or(0, |event| event.relation.manager().cache_keys(4 * events.len()));
-        Self { events, first_cache_key }
+        let first_cache_key = events.first().map_or(0, |event| {
+            event.relation.manager().cache_keys(4 * events.len())
+        });
+        Self {
+            events,
+            first_cache_key,
+        }
     }
 
     /// The states one event away from `set`.
     pub fn step(&self, direction: Direction, set: &Bdd) -> Result<Bdd, Stopped> {
         let nothing = set.manager().constant(false);
-        set.manager().run(|_, table| self.descent(table, direction, set).step(set.edge, nothing.edge, 0))
+        set.manager().run(|_, table| {
+            self.descent(table, direction, set)
+                .step(set.edge, nothing.edge, 0)
+        })
     }
 
     /// `set`, which lies in `within`, and all that events lead to without leaving `within`.
     pub fn saturate(&self, direction: Direction, set: &Bdd, within: &Bdd) -> Result<Bdd, Stopped> {
         let within = set.operand(within);
-        set.manager().run(|_, table| self.descent(table, direction, set).saturate(set.edge, within, 0))
+        set.manager().run(|_, table| {
+            self.descent(table, direction, set)
+                .saturate(set.edge, within, 0)
+        })
     }
 
     fn descent<'a>(&self, table: Table<'a>, direction: Direction, set: &Bdd) -> Descent<'a> {
         let side = direction as usize;
-        let top = |event: &Event| event.touched.iter().map(|var| table.level_of(var.0)).min().unwrap_or(CONSTANT_LEVEL);
-        let mut events: Vec<_> = self.events.iter().map(|event| (top(event), set.operand(&event.relation), event.cubes[side].edge)).collect();
+        let top = |event: &Event| {
+            event
+                .touched
+                .iter()
+                .map(|var| table.level_of(var.0))
+                .min()
+                .unwrap_or(CONSTANT_LEVEL)
+        };
+        let mut events: Vec<_> = self
+            .events
+            .iter()
+            .map(|event| {
+                (
+                    top(event),
+                    set.operand(&event.relation),
+                    event.cubes[side].edge,
+                )
+            })
+            .collect();
         events.sort_by_key(|&(top, ..)| top);
-        Descent { table, direction, first_cache_key: self.first_cache_key + 2 * side * events.len(), events }
+        Descent {
+            table,
+            direction,
+            first_cache_key: self.first_cache_key + 2 * side * events.len(),
+            events,
+        }
     }
 }
 
 impl Descent<'_> {
     /// The end of the run of events that start at the same level as the one at `first`.
     fn end_of_level(&self, first: usize) -> usize {
-        first + self.events[first..].iter().take_while(|event| event.0 == self.events[first].0).count()
+        first
+            + self.events[first..]
+                .iter()
+                .take_while(|event| event.0 == self.events[first].0)
+                .count()
     }
 
     fn fire(&self, event: usize, set: Edge) -> Option<Held> {
         let (_, relation, cube) = self.events[event];
-        self.table.hold(step(self.table, self.direction, set, relation, cube))
+        self.table
+            .hold(step(self.table, self.direction, set, relation, cube))
     }
 
     fn step(&self, set: Edge, nothing: Edge, first: usize) -> Option<Edge> {
@@ -97,30 +135,38 @@ impl Descent<'_> {
             return Some(set);
         }
         let table = self.table;
-        table.cached2(self.first_cache_key + self.events.len() + first, [set, within], || {
-            let (set_level, within_level) = (table.level(set), table.level(within));
-            let top = set_level.min(within_level);
-            if top < self.events[first].0 {
-                let (set_low, set_high) = set.children_if(set_level == top);
-                let (within_low, within_high) = within.children_if(within_level == top);
-                let low = table.hold(self.saturate(set_low, within_low, first))?;
-                let high = table.hold(self.saturate(set_high, within_high, first))?;
-                return table.branch(if set_level == top { set } else { within }.index()?, low, high);
-            }
-            let end = self.end_of_level(first);
-            let mut found = table.hold(Some(set))?;
-            loop {
-                found = table.hold(self.saturate(found.edge, within, end))?;
-                let before = table.hold(Some(found.edge))?;
-                for event in first..end {
-                    let moved = self.fire(event, found.edge)?;
-                    found = table.or(&found, &table.hold(table.and(moved.edge, within))?)?;
+        table.cached2(
+            self.first_cache_key + self.events.len() + first,
+            [set, within],
+            || {
+                let (set_level, within_level) = (table.level(set), table.level(within));
+                let top = set_level.min(within_level);
+                if top < self.events[first].0 {
+                    let (set_low, set_high) = set.children_if(set_level == top);
+                    let (within_low, within_high) = within.children_if(within_level == top);
+                    let low = table.hold(self.saturate(set_low, within_low, first))?;
+                    let high = table.hold(self.saturate(set_high, within_high, first))?;
+                    return table.branch(
+                        if set_level == top { set } else { within }.index()?,
+                        low,
+                        high,
+                    );
                 }
-                if found.edge == before.edge {
-                    drop(before);
-                    return Some(found.release());
+                let end = self.end_of_level(first);
+                let mut found = table.hold(Some(set))?;
+                loop {
+                    found = table.hold(self.saturate(found.edge, within, end))?;
+                    let before = table.hold(Some(found.edge))?;
+                    for event in first..end {
+                        let moved = self.fire(event, found.edge)?;
+                        found = table.or(&found, &table.hold(table.and(moved.edge, within))?)?;
+                    }
+                    if found.edge == before.edge {
+                        drop(before);
+                        return Some(found.release());
+                    }
                 }
-            }
-        })
+            },
+        )
     }
 }

@@ -33,7 +33,13 @@ struct Pass {
 
 impl Sifting {
     pub fn new(first_at: u64) -> Self {
-        Self { blocks: Vec::new(), first_at, pass: None, rested_from: 0, patience: knob("PATIENCE", 2) }
+        Self {
+            blocks: Vec::new(),
+            first_at,
+            pass: None,
+            rested_from: 0,
+            patience: knob("PATIENCE", 2),
+        }
     }
 
     pub fn is_running(&self) -> bool {
@@ -84,7 +90,9 @@ impl Inner {
         let sifting = self.sifting.borrow();
         let variables = sifting.blocks.len() as u64;
         let cost = variables * cost_of_one(self.live_nodes(), variables);
-        if self.work.get() - sifting.rested_from > sifting.patience.saturating_mul(cost + sifting.first_at) {
+        if self.work.get() - sifting.rested_from
+            > sifting.patience.saturating_mul(cost + sifting.first_at)
+        {
             self.sift_at(0);
         }
     }
@@ -96,17 +104,30 @@ impl Inner {
         // SAFETY: the manager is live, and each group is a run of levels that overlaps no other.
         unsafe {
             Cudd_FreeTree(dd);
-            let order: Vec<c_int> = (0..sifting.blocks.len()).map(|level| Cudd_ReadInvPerm(dd, level as c_int)).collect();
+            let order: Vec<c_int> = (0..sifting.blocks.len())
+                .map(|level| Cudd_ReadInvPerm(dd, level as c_int))
+                .collect();
             let mut blocks = 0;
             // CUDD finds a group's place in its list soonest from the bottom up.
-            for group in order.chunk_by(|&a, &b| sifting.blocks[a as usize] == sifting.blocks[b as usize]).rev() {
+            for group in order
+                .chunk_by(|&a, &b| sifting.blocks[a as usize] == sifting.blocks[b as usize])
+                .rev()
+            {
                 blocks += 1;
-                if group.len() > 1 && Cudd_MakeTreeNode(dd, group[0] as c_uint, group.len() as c_uint, MTR_FIXED).is_null() {
+                if group.len() > 1
+                    && Cudd_MakeTreeNode(dd, group[0] as c_uint, group.len() as c_uint, MTR_FIXED)
+                        .is_null()
+                {
                     return false;
                 }
             }
             let nodes = Cudd_ReadNodeCount(dd) as u64;
-            sifting.pass = Some(Pass { nodes_before: nodes, blocks, sifted: 0, last_gain: (nodes, 0) });
+            sifting.pass = Some(Pass {
+                nodes_before: nodes,
+                blocks,
+                sifted: 0,
+                last_gain: (nodes, 0),
+            });
         }
         true
     }
@@ -120,12 +141,15 @@ impl Inner {
         let nodes = self.live_nodes();
         let mut sifting = self.sifting.borrow_mut();
         let variables = sifting.blocks.len() as u64;
-        let Some(pass) = &mut sifting.pass else { return false };
+        let Some(pass) = &mut sifting.pass else {
+            return false;
+        };
         if nodes < pass.last_gain.0 - pass.last_gain.0 / knob("GAIN", 50) {
             pass.last_gain = (nodes, pass.sifted);
         }
         pass.sifted += 1;
-        let fruitless = pass.sifted - pass.last_gain.1 > knob("IDLE", 8) + pass.blocks / knob("IDLEPART", 8);
+        let fruitless =
+            pass.sifted - pass.last_gain.1 > knob("IDLE", 8) + pass.blocks / knob("IDLEPART", 8);
         self.charge(cost_of_one(nodes, variables) * variables / pass.blocks) || fruitless
     }
 
@@ -138,7 +162,9 @@ impl Inner {
             60..85 => (knob("G2", 4), sifting.patience * 2),
             _ => (knob("G3", 8), sifting.patience.saturating_mul(4)),
         };
-        if knob("LOG", 0) > 0 { crate::bdd::log(format!("sift {before} -> {nodes} work {}", self.work.get())); }
+        if knob("LOG", 0) > 0 {
+            crate::bdd::log(format!("sift {before} -> {nodes} work {}", self.work.get()));
+        }
         sifting.patience = patience.min(1 << 20);
         sifting.rested_from = self.work.get();
         // The operation that was cut short starts again, and must be able to get further.
