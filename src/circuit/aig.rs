@@ -87,7 +87,7 @@ impl Aig {
         self.gates[lit.node()]
     }
 
-    pub(super) fn push(&mut self, gate: Gate) -> Lit {
+    pub(crate) fn push(&mut self, gate: Gate) -> Lit {
         self.gates.push(gate);
         Lit::of(self.gates.len() - 1)
     }

@@ -5,6 +5,7 @@ mod cone;
 mod constants;
 mod encode;
 mod moves;
+pub mod netlist;
 mod normalise;
 mod simulate;
 mod system;

@@ -1,0 +1,49 @@
+//! Checks an inductive invariant with a fresh CaDiCaL, which has seen nothing of the search.
+
+use rustc_hash::FxHashMap;
+
+use super::Finding;
+use super::cadical::Cadical;
+use crate::budget::{Budget, Stopped};
+use crate::circuit::Lit;
+use crate::circuit::netlist::Netlist;
+
+/// A proof if the states outside all `cubes` include the initial ones, are not `bad`, and step
+/// only to each other.
+pub fn check_invariant(
+    netlist: &Netlist,
+    cubes: &[Vec<Lit>],
+    bad: Lit,
+    budget: &Budget,
+) -> Result<Finding, Stopped> {
+    let flawed = |flaw| Ok(Finding::Flaw(format!("the invariant from IC3 {flaw}")));
+    let latches: FxHashMap<_, _> = (netlist.latches.iter())
+        .map(|latch| (latch.now.node(), latch))
+        .collect();
+    let fails_at_reset = |lit: &Lit| latches[&lit.node()].reset == Some(lit.is_negated());
+    if !cubes.iter().all(|cube| cube.iter().any(fails_at_reset)) {
+        return flawed("leaves out an initial state");
+    }
+    let aig = &netlist.aig;
+    let mut solver = Cadical::new(budget);
+    solver.require(aig, &netlist.facts)?;
+    for cube in cubes {
+        solver.forbid(aig, cube)?;
+    }
+    if solver.solve(aig, &[bad])? {
+        return flawed("holds a bad state");
+    }
+    solver.require(aig, &netlist.constraints)?;
+    let next = |lit: &Lit| latches[&lit.node()].next.negated_if(lit.is_negated());
+    let nexts: Vec<Vec<Lit>> = cubes
+        .iter()
+        .map(|cube| cube.iter().map(next).collect())
+        .collect();
+    solver.encode(aig, &nexts.concat())?;
+    for cube in &nexts {
+        if solver.solve(aig, cube)? {
+            return flawed("is not inductive");
+        }
+    }
+    Ok(Finding::Proof)
+}
