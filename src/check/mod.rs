@@ -2,6 +2,7 @@
 
 mod options;
 mod outcome;
+pub mod values;
 
 pub use options::{Engine, Options};
 pub use outcome::{CheckError, Distance, Outcome, Reachable, Totality, Vacuity, Verdict};

@@ -47,7 +47,9 @@ impl Choice {
         while let Some(id) = pending.pop() {
             parts.entry(id).or_insert_with(|| {
                 let alternatives = match exprs[id] {
-                    Expr::If(_, a, b) if exprs.is_set(id) => vec![a, b],
+                    Expr::If(..) if !exprs.is_set(id) => Vec::new(),
+                    Expr::If(_, a, b) if matches!(exprs[b], Expr::Fail(..)) => vec![a],
+                    Expr::If(_, a, b) => vec![a, b],
                     Expr::Binary(BinaryOp::Union, ..) => united(exprs, id),
                     _ => Vec::new(),
                 };
@@ -118,7 +120,7 @@ impl Compiler<'_> {
                     self.convert(Term { shape, source }, domain)
                 }
                 _ if alternatives.is_empty() => self.finish(|this| this.code(id, domain)),
-                _ if let Some(branch) = self.only_branch(id) => codes[&branch].clone(),
+                _ if let [only] = alternatives[..] => codes[&only].clone(),
                 Expr::If(condition, then, otherwise) => {
                     let condition = self.finish(|this| this.condition(condition));
                     self.mux_codes(condition, &codes[&then], &codes[&otherwise])

@@ -189,7 +189,6 @@ impl Compiler<'_> {
             return self.code(branch, domain);
         }
         match (&self.model.exprs[id], &self.memo.domains[domain]) {
-            (Expr::Fail(..), _) => Some(self.first_code(domain)),
             (&Expr::If(condition, then, otherwise), Domain::Range(..) | Domain::Enum(_))
                 if self.memo.domains_tried.get(&id) != Some(&DOMAINS_PER_BRANCH) =>
             {
@@ -206,25 +205,13 @@ impl Compiler<'_> {
         }
     }
 
-    /// The branch of an `If` whose other branch fails. It can stand for the whole, because a
+    /// The first branch of an `If` whose second fails. It can stand for the whole, because a
     /// value that has failed is never used.
     pub fn only_branch(&self, id: ExprId) -> Option<ExprId> {
         let exprs = &self.model.exprs;
         match exprs[id] {
-            Expr::If(_, kept, other) | Expr::If(_, other, kept)
-                if matches!(exprs[other], Expr::Fail(..)) =>
-            {
-                Some(kept)
-            }
+            Expr::If(_, kept, other) if matches!(exprs[other], Expr::Fail(..)) => Some(kept),
             _ => None,
-        }
-    }
-
-    pub fn first_code(&self, domain: DomainId) -> Code {
-        Code {
-            bits: vec![Lit::FALSE; self.memo.domains.width(domain)],
-            inside: Lit::TRUE,
-            source: None,
         }
     }
 

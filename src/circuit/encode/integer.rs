@@ -48,10 +48,14 @@ impl Integer {
     }
 
     /// The same number, given that it lies in `low..=high`.
-    pub fn narrowed(mut self, low: i128, high: i128) -> Self {
+    pub fn narrowed(mut self, aig: &mut Aig, low: i128, high: i128) -> Self {
         (self.low, self.high) = (self.low.max(low), self.high.min(high));
         if self.low >= self.high {
             return Self::constant(self.low.min(high));
+        }
+        // Each negation lowers the offset, so a chain of differences would widen without end.
+        if self.offset < -4 * self.high.max(-self.low) {
+            return Self::in_range(self.low, self.high, self.above(aig, self.low));
         }
         self.bits.truncate(width_between(self.offset, self.high));
         self

@@ -19,7 +19,7 @@ impl Compiler<'_> {
             Expr::Constant(ref value) => Shape::constant(value).into(),
             Expr::Variable(variable) => return self.variable_term(variable, Moment::Now),
             Expr::Next(variable) => return self.variable_term(variable, Moment::Next),
-            Expr::Fail(..) | Expr::Range(..) => any_value(exprs.ty(id)).into(),
+            Expr::Fail(..) | Expr::Range(..) => unreachable!("not a value by itself"),
             Expr::Unary(op, a) => {
                 let term = self.term(a)?;
                 self.unary(op, term, self.is_signed(a))
@@ -34,7 +34,7 @@ impl Compiler<'_> {
         };
         term.shape = match (term.shape, exprs.ty(id)) {
             (Shape::Scalar(scalar), Type::Int { low, high }) => {
-                Shape::integer(scalar.number.narrowed(low, high))
+                Shape::integer(scalar.number.narrowed(self.aig(), low, high))
             }
             (shape, _) => shape,
         };
@@ -230,7 +230,7 @@ impl Compiler<'_> {
     /// Whether `term` equals a single-valued expression.
     pub fn equals(&mut self, term: Term, other: ExprId) -> Option<Lit> {
         let expr = &self.model.exprs[other];
-        let is_branching = matches!(expr, Expr::If(..) | Expr::Fail(..));
+        let is_branching = matches!(expr, Expr::If(..));
         let domain = match (&term.shape, expr) {
             (Shape::Listed(..) | Shape::Scalar(_), Expr::Constant(value)) => {
                 return Some((self.memo.domains).is(&mut self.system.aig, &term.shape, value));
@@ -268,14 +268,5 @@ impl Compiler<'_> {
         let same_kind = self.aig().iff(a.is_symbol, b.is_symbol);
         let same_number = a.number.equal(self.aig(), &b.number);
         self.aig().and(same_kind, same_number)
-    }
-}
-
-fn any_value(ty: Type) -> Shape {
-    match ty {
-        Type::Bool => Shape::Bool(Lit::FALSE),
-        Type::Int { low, .. } => Shape::integer(Integer::constant(low)),
-        Type::Enum => Shape::integer(Integer::constant(0)),
-        Type::Word(ty) => Shape::Word(vec![Lit::FALSE; ty.width as usize]),
     }
 }

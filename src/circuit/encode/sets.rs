@@ -17,7 +17,13 @@ impl Compiler<'_> {
             if let Expr::Binary(BinaryOp::Union, a, b) | Expr::If(_, a, b) = exprs[id]
                 && exprs.is_set(id)
             {
-                parts.extend([a, b].into_iter().filter(|&part| seen.insert(part)));
+                let is_value = |part: &ExprId| !matches!(exprs[*part], Expr::Fail(..));
+                parts.extend(
+                    [a, b]
+                        .into_iter()
+                        .filter(is_value)
+                        .filter(|&part| seen.insert(part)),
+                );
             }
             done += 1;
         }

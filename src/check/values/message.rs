@@ -1,0 +1,105 @@
+//! The words for a value error.
+
+use super::{Cause, ValueError};
+use crate::circuit::Moment;
+use crate::model::{Domain, Failure, Model};
+use crate::syntax::Diagnostic;
+
+/// A longer witness moves from the first line to a note.
+const LONGEST_WITNESS: usize = 4;
+const LONGEST_ENUMERATION: usize = 8;
+
+impl ValueError {
+    pub fn diagnostic(&self, model: &Model) -> Diagnostic {
+        let (cause, remark, fix) = match &self.cause {
+            Cause::Failure(failure, _) => {
+                let (cause, remark, fix) = failure_words(*failure);
+                (cause.to_owned(), remark, fix.to_owned())
+            }
+            Cause::OutOfRange(variable, value) => {
+                let variable = &model.variables[variable.index()];
+                let (name, value) = (&variable.name, model.show(value));
+                let domain = show_domain(model, &variable.domain);
+                let comma = if self.witness.is_empty() { "" } else { "," };
+                (
+                    format!("{name} would become {value}, outside {domain}{comma}"),
+                    "assigned here",
+                    match self.witness.is_empty() {
+                        true => {
+                            format!("assign another value, or add this one to the type of {name}")
+                        }
+                        false => {
+                            format!("guard the value with `case`, or widen the type of {name}")
+                        }
+                    },
+                )
+            }
+        };
+        let values = self.show_witness(model);
+        let mut diagnostic = match self.witness.len() {
+            0 => Diagnostic::error(cause),
+            1..=LONGEST_WITNESS => Diagnostic::error(format!("{cause} when {values}")),
+            _ => Diagnostic::error(format!("{cause} for some values"))
+                .note(format!("it happens when {values}")),
+        };
+        let place = self.place();
+        diagnostic = diagnostic.at(place, remark);
+        if place.start < self.span.start || place.end > self.span.end {
+            diagnostic = diagnostic.at(self.span, "the value is needed here");
+        }
+        if !self.witness.is_empty() {
+            diagnostic = diagnostic.note("all declared values count, reachable or not");
+        }
+        diagnostic.note(fix)
+    }
+
+    fn show_witness(&self, model: &Model) -> String {
+        let bindings = self.witness.iter().map(|binding| {
+            let name = &model.variables[binding.variable.index()].name;
+            let value = model.show(&binding.value);
+            match binding.moment {
+                _ if model.selector == Some(binding.variable) => format!("{value} is running"),
+                Moment::Now => format!("{name} = {value}"),
+                Moment::Next => format!("next({name}) = {value}"),
+            }
+        });
+        bindings.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The cause, a remark for its place, and the fix.
+fn failure_words(failure: Failure) -> (&'static str, &'static str, &'static str) {
+    match failure {
+        Failure::CaseGap => (
+            "no branch applies",
+            "in this `case`",
+            "add a last branch `TRUE : value;` for everything else",
+        ),
+        Failure::DivisionByZero => (
+            "the divisor is 0",
+            "in this division",
+            "guard the division, as in `d = 0 ? 0 : n / d`",
+        ),
+        Failure::IndexOutOfBounds => (
+            "the index is outside the array",
+            "in this read",
+            "guard the read with a test of the index, or narrow the type of the index",
+        ),
+        Failure::ShiftOutOfBounds => (
+            "the shift amount is out of bounds",
+            "in this shift",
+            "an amount must lie between 0 and the width of the word: guard the shift with a test",
+        ),
+    }
+}
+
+fn show_domain(model: &Model, domain: &Domain) -> String {
+    match domain {
+        Domain::Range(low, high) => format!("{low}..{high}"),
+        Domain::Enum(values) if values.len() <= LONGEST_ENUMERATION => {
+            let values: Vec<String> = values.iter().map(|value| model.show(value)).collect();
+            format!("{{{}}}", values.join(", "))
+        }
+        _ => "its type".to_owned(),
+    }
+}
