@@ -1,10 +1,12 @@
 //! The flat, typed model: no modules, parameters, arrays or processes are left.
 
+mod eval;
 mod expr;
 mod flat;
 mod load;
 mod value;
 
+pub use eval::{Evaluator, Failed, Member};
 pub use expr::{BinaryOp, Expr, ExprId, Exprs, Failure, Type, UnaryOp};
 pub use flat::{
     Assignment, Claim, Constraint, Define, Domain, Extreme, Model, Property, PropertyKind, Reads,

@@ -1,6 +1,11 @@
 //! Runs of a model in the user's own variables.
 
+mod replay;
+mod timeline;
+
 use crate::model::Value;
+pub use replay::{Mismatch, check_run, replay};
+pub use timeline::Timeline;
 
 /// A path. Each step holds a value for every variable: a state and the inputs that leave it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
