@@ -38,6 +38,11 @@ impl Lit {
         Self(self.0 ^ u32::from(negate))
     }
 
+    /// What the literal became, given what every node became.
+    pub fn image_in(self, nodes: &[Self]) -> Self {
+        nodes[self.node()].negated_if(self.is_negated())
+    }
+
     /// The literal's value, given the value of every node.
     pub fn value_in(self, nodes: &[bool]) -> bool {
         nodes[self.node()] != self.is_negated()

@@ -1,6 +1,7 @@
 //! The model in bits: what every engine reads.
 
 mod aig;
+pub mod aiger;
 mod cone;
 mod constants;
 mod encode;

@@ -5,8 +5,11 @@ mod cadical;
 mod cnf;
 mod ic3;
 mod induction;
+mod lanes;
 mod liveness;
 mod recheck;
+mod simplify;
+mod simulation;
 mod solver;
 #[cfg(test)]
 mod tests;
@@ -14,10 +17,14 @@ mod unroll;
 
 pub use bmc::Bmc;
 pub use cadical::satisfy;
+use simplify::Simplified;
 
 use crate::budget::{Budget, Stopped};
-use crate::circuit::netlist::{Lowered, Witness};
+use crate::circuit::netlist::{Lowered, Netlist, Witness};
 use crate::circuit::{Goal, Run, System};
+
+/// How long a method tries before the netlist is simplified and it starts again.
+const PLAIN_WORK: u64 = 10_000;
 
 /// Each accepts either goal. One that cannot conclude runs until it is stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +37,8 @@ pub enum Method {
     Ic3,
     /// For a fair path, IC3 that bounds how often the fairness conditions are met. Otherwise IC3.
     KLiveness,
+    /// Random runs. It proves nothing, and its runs may be very long.
+    Simulation,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,15 +64,38 @@ pub fn search(
     goal: Goal,
     budget: &Budget,
 ) -> Result<Answer, Stopped> {
+    let plain_work = PLAIN_WORK + 2 * system.aig.gates().len() as u64;
+    search_plainly_for(plain_work, method, system, goal, budget)
+}
+
+fn search_plainly_for(
+    plain_work: u64,
+    method: Method,
+    system: &System,
+    goal: Goal,
+    budget: &Budget,
+) -> Result<Answer, Stopped> {
     budget.spend(system.aig.gates().len() as u64 / 4)?;
     let lowered = Lowered::new(system, goal);
     let netlist = lowered.netlist.trimmed();
-    let is_run = |witness: &Witness| lowered.run(witness).is_some();
-    let finding = match method {
-        Method::Bmc => Finding::Witness(bmc::search(&netlist, budget)?),
-        Method::Induction => induction::search(&netlist, budget)?,
-        Method::Ic3 => ic3::search(&netlist, budget)?,
-        Method::KLiveness => liveness::search(&netlist, is_run, budget)?,
+    let run = |netlist: &Netlist, budget: &Budget| match method {
+        Method::Bmc => bmc::search(netlist, budget).map(Finding::Witness),
+        Method::Induction => induction::search(netlist, budget),
+        Method::Ic3 => ic3::search(netlist, budget),
+        Method::KLiveness => liveness::search(netlist, |path| lowered.run(path).is_some(), budget),
+        Method::Simulation => simulation::search(netlist, budget).map(Finding::Witness),
+    };
+    let finding = match run(&netlist, &budget.at_most(plain_work)) {
+        Err(Stopped::Bound) => {
+            let simplified = Simplified::new(netlist, budget)?;
+            match run(&simplified.netlist, budget)? {
+                Finding::Proof if !simplified.is_confirmed(budget)? => {
+                    Finding::Flaw("signals that were merged as equal can differ".to_owned())
+                }
+                finding => finding,
+            }
+        }
+        finding => finding?,
     };
     Ok(match finding {
         Finding::Proof => Answer::Impossible,

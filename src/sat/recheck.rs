@@ -1,4 +1,4 @@
-//! Checks an inductive invariant with a fresh CaDiCaL, which has seen nothing of the search.
+//! Checks inductive invariants and merges with a fresh CaDiCaL, which has seen nothing of the search.
 
 use rustc_hash::FxHashMap;
 
@@ -6,7 +6,7 @@ use super::Finding;
 use super::cadical::Cadical;
 use crate::budget::{Budget, Stopped};
 use crate::circuit::Lit;
-use crate::circuit::netlist::Netlist;
+use crate::circuit::netlist::{Merged, Netlist};
 
 /// A proof if the states outside all `cubes` include the initial ones, are not `bad`, and step
 /// only to each other.
@@ -46,4 +46,20 @@ pub fn check_invariant(
         }
     }
     Ok(Finding::Proof)
+}
+
+/// Whether every merge is right, in all cases or only `on_steps`. If some were wrong, the first to
+/// go wrong on a path would do so while all before it hold, which is what its doubt expresses.
+pub fn confirms(merged: &Merged, on_steps: bool, budget: &Budget) -> Result<bool, Stopped> {
+    let Merged {
+        netlist, doubts, ..
+    } = merged;
+    let mut solver = Cadical::new(budget);
+    if on_steps {
+        solver.require(&netlist.aig, &netlist.facts)?;
+        solver.require(&netlist.aig, &netlist.constraints)?;
+    }
+    let certainties: Vec<Lit> = doubts.iter().map(|&doubt| !doubt).collect();
+    solver.forbid(&netlist.aig, &certainties)?;
+    Ok(!solver.solve(&netlist.aig, &[])?)
 }

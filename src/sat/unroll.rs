@@ -40,7 +40,7 @@ impl Unrolling {
 
     /// A literal of the netlist in the last state.
     pub fn at_end(&self, lit: Lit) -> Lit {
-        self.last[lit.node()].negated_if(lit.is_negated())
+        lit.image_in(&self.last)
     }
 
     fn require_at_end(&mut self, part: fn(&Netlist) -> &[Lit]) -> Result<(), Stopped> {

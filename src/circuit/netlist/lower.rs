@@ -57,7 +57,7 @@ impl Lowered {
         let bits = inline_functions(system, &mut netlist);
         replace_free_values(system, &mut netlist);
         let (netlist, images) = netlist.copy(&netlist.cone(&bits), &Merges::default());
-        let bits = (bits.iter()).map(|bit| images[bit.node()].negated_if(bit.is_negated()));
+        let bits = (bits.iter()).map(|bit| bit.image_in(&images));
         Self {
             netlist,
             bits: bits.collect(),
@@ -150,12 +150,11 @@ fn any_value(netlist: &mut Netlist, word: &Word) -> Vec<Lit> {
 /// Rewrites all that speaks of a step.
 fn rewrite_steps(netlist: &mut Netlist, leaf: impl Fn(Gate) -> Option<Image>) {
     let mut substitution = Substitution::default();
-    let justice = match &mut netlist.target {
-        Target::Bad(_) => &mut [],
-        Target::Justice(conditions) => conditions.as_mut_slice(),
-    };
     let nexts = netlist.latches.iter_mut().map(|latch| &mut latch.next);
-    for lit in nexts.chain(&mut netlist.constraints).chain(justice) {
+    for lit in nexts
+        .chain(&mut netlist.constraints)
+        .chain(netlist.target.lits_mut())
+    {
         *lit = substitution.apply(&mut netlist.aig, *lit, &leaf);
     }
 }

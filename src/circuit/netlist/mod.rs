@@ -9,7 +9,7 @@ mod rewrite;
 mod updates;
 
 pub use lower::Lowered;
-pub use rewrite::Merges;
+pub use rewrite::{Merged, Merges};
 
 use super::{Aig, BitId, Gate, Lit};
 
@@ -50,6 +50,13 @@ pub enum Target {
 pub type Witness = Vec<Vec<usize>>;
 
 impl Target {
+    fn lits_mut(&mut self) -> &mut [Lit] {
+        match self {
+            Self::Bad(bad) => std::slice::from_mut(bad),
+            Self::Justice(conditions) => conditions,
+        }
+    }
+
     pub fn lits(&self) -> &[Lit] {
         match self {
             Self::Bad(bad) => std::slice::from_ref(bad),

@@ -50,8 +50,13 @@ impl Substitution {
     }
 }
 
-fn image(images: &[Lit], lit: Lit) -> Lit {
-    images[lit.node()].negated_if(lit.is_negated())
+/// A netlist after some merges.
+pub struct Merged {
+    pub netlist: Netlist,
+    /// What each node became.
+    pub images: Vec<Lit>,
+    /// For each merge, where it is wrong: about a gate's value, or a latch's next value or reset.
+    pub doubts: Vec<Lit>,
 }
 
 impl Netlist {
@@ -100,32 +105,70 @@ impl Netlist {
         }
     }
 
-    /// The netlist after `merges`, and in it a literal for each merge that is true where the
-    /// merge is wrong: for a gate its value, for a latch its next value.
-    pub fn merged(&self, merges: &Merges) -> (Self, Vec<Lit>) {
-        let (mut merged, images) = self.copy(&vec![true; self.aig.gates().len()], merges);
-        let nexts: FxHashMap<_, _> = (self.latches.iter())
-            .map(|latch| (latch.now.node(), image(&images, latch.next)))
-            .chain([(0, Lit::FALSE)])
+    pub fn merged(&self, merges: &Merges) -> Merged {
+        let (mut netlist, images) = self.copy(&vec![true; self.aig.gates().len()], merges);
+        let latches: FxHashMap<_, _> = (self.latches.iter())
+            .map(|latch| {
+                (
+                    latch.now.node(),
+                    (latch.reset, latch.next.image_in(&images)),
+                )
+            })
+            .chain([(0, (Some(false), Lit::FALSE))])
             .collect();
         let mut doubts = Vec::new();
         for (node, &gate) in self.aig.gates().iter().enumerate() {
             let Some(&other) = merges.get(&node) else {
                 continue;
             };
-            let (own, other) = match gate {
-                Gate::And(a, b) => (
-                    merged.aig.and(image(&images, a), image(&images, b)),
-                    images[node],
-                ),
-                _ => (
-                    nexts[&node],
-                    nexts[&other.node()].negated_if(other.is_negated()),
-                ),
-            };
-            doubts.push(merged.aig.xor(own, other));
+            let aig = &mut netlist.aig;
+            doubts.push(if let Gate::And(a, b) = gate {
+                let own = aig.and(a.image_in(&images), b.image_in(&images));
+                aig.xor(own, images[node])
+            } else {
+                match (latches[&node], latches[&other.node()]) {
+                    ((Some(a), own), (Some(b), next)) if (a != b) == other.is_negated() => {
+                        aig.xor(own, next.negated_if(other.is_negated()))
+                    }
+                    _ => Lit::TRUE,
+                }
+            });
         }
-        (merged, doubts)
+        Merged {
+            netlist,
+            images,
+            doubts,
+        }
+    }
+
+    /// The same paths with every reset false. A latch without one reads an input in the first state.
+    pub fn starting_at_zero(mut self) -> Self {
+        let latches = std::mem::take(&mut self.latches);
+        let started = self.add_latch(Some(false), |_, _| Lit::TRUE).now;
+        let mut values = FxHashMap::default();
+        for latch in latches {
+            let value = match latch.reset {
+                Some(reset) => latch.now.negated_if(reset),
+                None => {
+                    let first = self.add_input();
+                    self.aig.ite(started, latch.now, first)
+                }
+            };
+            values.insert(latch.now.node(), value);
+            self.latches.push(Latch {
+                next: latch.next.negated_if(latch.reset == Some(true)),
+                reset: Some(false),
+                ..latch
+            });
+        }
+        let nexts = self.latches.iter_mut().map(|latch| &mut latch.next);
+        for lit in nexts
+            .chain(&mut self.constraints)
+            .chain(self.target.lits_mut())
+        {
+            *lit = self.aig.substitute(*lit, &mut values);
+        }
+        self
     }
 
     /// A copy of the `kept` nodes, and what each node became.
@@ -135,8 +178,8 @@ impl Netlist {
         for (node, &gate) in self.aig.gates().iter().enumerate().skip(1) {
             images[node] = match (gate, merges.get(&node)) {
                 _ if !kept[node] => continue,
-                (_, Some(&other)) => image(&images, other),
-                (Gate::And(a, b), _) => aig.and(image(&images, a), image(&images, b)),
+                (_, Some(&other)) => other.image_in(&images),
+                (Gate::And(a, b), _) => aig.and(a.image_in(&images), b.image_in(&images)),
                 (leaf, _) => aig.push(leaf),
             };
         }
@@ -144,13 +187,13 @@ impl Netlist {
             let lits = lits
                 .iter()
                 .filter(|lit| kept[lit.node()] || lit.is_constant());
-            lits.map(|&lit| image(&images, lit)).collect()
+            lits.map(|&lit| lit.image_in(&images)).collect()
         };
         let latches = (self.latches.iter())
             .filter(|latch| kept[latch.now.node()] && !merges.contains_key(&latch.now.node()))
             .map(|&latch| Latch {
-                now: image(&images, latch.now),
-                next: image(&images, latch.next),
+                now: latch.now.image_in(&images),
+                next: latch.next.image_in(&images),
                 ..latch
             });
         let copy = Self {
@@ -160,7 +203,7 @@ impl Netlist {
             constraints: aig.conjuncts(all(&self.constraints)),
             facts: aig.conjuncts(all(&self.facts)),
             target: match &self.target {
-                Target::Bad(bad) => Target::Bad(image(&images, *bad)),
+                Target::Bad(bad) => Target::Bad(bad.image_in(&images)),
                 Target::Justice(conditions) => Target::Justice(all(conditions)),
             },
             aig,

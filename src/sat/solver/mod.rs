@@ -203,6 +203,13 @@ impl Solver {
         self.ticks += 3 * (done - self.pinned) as u64;
     }
 
+    /// Decides `literal` next, unless a conflict says otherwise.
+    pub fn prefer(&mut self, literal: Literal) {
+        self.backtrack(0);
+        self.phases[literal.variable()] = !literal.is_negated();
+        self.order.bump_one(literal.variable());
+    }
+
     /// Whether the assumptions can hold with one of `clause`, if that is given. All of them must
     /// be in focus. Assumptions that come earlier are likelier to be [`Solver::needed`].
     pub fn solve(

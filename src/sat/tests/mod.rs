@@ -1,6 +1,8 @@
 //! Every method against explicit enumeration.
 
+mod evidence;
 mod explicit;
+mod solver;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -22,7 +24,8 @@ fn check(method: Method, can_prove: bool) {
         } else {
             500
         };
-        match search(method, &system, goal, &Budget::unlimited().at_most(work)) {
+        let (plain_work, budget) = (seed / 2 % 2 * work, Budget::unlimited().at_most(work));
+        match search_plainly_for(plain_work, method, &system, goal, &budget) {
             Ok(Answer::Found(run)) => {
                 found += 1;
                 assert!(graph.meets(&run, goal), "seed {seed}: {run:?}");
@@ -38,7 +41,7 @@ fn check(method: Method, can_prove: bool) {
             Err(Stopped::Bound) if !is_possible && !can_prove => {}
             answer => panic!("seed {seed}: {answer:?}"),
         }
-        check_cancelled(method, &system, goal, is_possible, seed % 23);
+        check_cancelled(method, &system, goal, is_possible, seed % 53);
     }
     assert!(
         (SEEDS / 5..SEEDS * 4 / 5).contains(&found),
@@ -56,7 +59,7 @@ fn check_cancelled(method: Method, system: &System, goal: Goal, is_possible: boo
             false => Ok(()),
         },
     );
-    let answer = search(method, system, goal, &budget);
+    let answer = search_plainly_for(nth % 2 * PLAIN_WORK, method, system, goal, &budget);
     if calls.load(Ordering::Relaxed) > nth {
         assert_eq!(answer, Err(Stopped::Cancelled));
     } else {
@@ -77,6 +80,11 @@ fn induction_agrees_with_enumeration() {
 #[test]
 fn ic3_agrees_with_enumeration() {
     check(Method::Ic3, true);
+}
+
+#[test]
+fn simulation_agrees_with_enumeration() {
+    check(Method::Simulation, false);
 }
 
 #[test]
