@@ -10,7 +10,7 @@ use super::{Reads, Value, VarId, WordType};
 use crate::syntax::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ExprId(u32);
+pub struct ExprId(pub(super) u32);
 
 impl ExprId {
     pub fn index(self) -> usize {
@@ -93,7 +93,7 @@ pub enum BinaryOp {
 pub enum Expr {
     Constant(Value),
     Variable(VarId),
-    /// A state variable one step later. `next(e)` is pushed down to the variables of `e`.
+    /// A state or frozen variable one step later. `next(e)` is pushed down to the variables of `e`.
     Next(VarId),
     Unary(UnaryOp, ExprId),
     Binary(BinaryOp, ExprId, ExprId),
@@ -107,17 +107,19 @@ pub enum Expr {
     Fail(Failure, Span),
 }
 
-#[derive(Clone, Debug)]
-struct Facts {
-    ty: Type,
-    is_set: bool,
-    reads: Reads,
-    span: Span,
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Facts {
+    pub ty: Type,
+    pub is_set: bool,
+    /// Whether the values of a [`Type::Enum`] include integers.
+    pub is_mixed: bool,
+    pub reads: Reads,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Exprs {
-    nodes: IndexMap<Expr, Facts, FxBuildHasher>,
+    pub(super) nodes: IndexMap<Expr, Facts, FxBuildHasher>,
 }
 
 impl Exprs {

@@ -1,6 +1,7 @@
 //! What a model declares, once its modules are instantiated.
 
-use super::{ExprId, Exprs, Value, WordType};
+use super::elaborate::Hierarchy;
+use super::{ExprId, Exprs, Extreme, Role, Value, WordType};
 use crate::formula::Formula;
 use crate::syntax::{Diagnostic, Sources, Span};
 
@@ -33,6 +34,8 @@ pub struct Model {
     pub properties: Vec<Property>,
     /// The input `_process_selector_`, if there are processes.
     pub selector: Option<VarId>,
+    /// What is needed to read further properties.
+    pub(crate) hierarchy: Hierarchy,
 }
 
 impl Model {
@@ -46,14 +49,6 @@ impl Model {
             Value::Word(word) => word.to_string(),
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    State,
-    /// Keeps its initial value, with no `next` assignment to say so.
-    Frozen,
-    Input,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -78,7 +73,8 @@ pub struct Variable {
     pub always: Option<Assignment>,
 }
 
-/// A right-hand side, which may be a set. Assignments form no cycle.
+/// A right-hand side, which may be a set. Assignments form no cycle, as long as one process
+/// is looked at: `next(a)` may read `next(b)` in one, and the reverse in another.
 #[derive(Clone, Copy, Debug)]
 pub struct Assignment {
     pub value: ExprId,
@@ -114,12 +110,6 @@ pub enum PropertyKind {
     Ltl,
     Psl,
     Invariant,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extreme {
-    Min,
-    Max,
 }
 
 #[derive(Clone, Debug)]

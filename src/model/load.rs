@@ -1,12 +1,17 @@
 //! The ways into the front end.
 
-use super::{ExprId, Model, Property, PropertyKind, Reads};
-use crate::syntax::{Diagnostic, Sources};
+use super::elaborate::elaborate;
+use super::{Claim, ExprId, Model, Property, PropertyKind, Reads};
+use crate::syntax::module::{self, Statement};
+use crate::syntax::token::Token;
+use crate::syntax::{Diagnostic, MOST_ERRORS, Sources, parse};
+
+const LONGEST_TEXT: usize = 1 << 30;
 
 /// Variations of the language that flags select.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Dialect {
-    /// `-old_div_op`: integer `/` rounds down, and `mod` follows suit.
+    /// `-old_div_op`: with a positive divisor, integer `/` rounds down and `mod` is never negative.
     pub old_division: bool,
 }
 
@@ -17,32 +22,90 @@ pub struct Rejection {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-fn unread() -> Vec<Diagnostic> {
-    vec![Diagnostic::error("the parser is not written yet")]
-}
-
 impl Model {
-    pub fn load(_name: &str, _bytes: &[u8], _dialect: Dialect) -> Result<Model, Rejection> {
-        Err(Rejection {
-            sources: Sources::default(),
-            diagnostics: unread(),
-        })
+    /// Reads a model file; `name` is what messages call it.
+    pub fn load(name: &str, bytes: &[u8], dialect: Dialect) -> Result<Model, Rejection> {
+        let mut model = Model::default();
+        model.hierarchy.dialect = dialect;
+        match model.read(name, bytes) {
+            Ok(()) => Ok(model),
+            Err(errors) => Err(Rejection {
+                sources: model.sources,
+                diagnostics: capped(errors),
+            }),
+        }
     }
 
+    fn read(&mut self, name: &str, bytes: &[u8]) -> Result<(), Vec<Diagnostic>> {
+        if bytes.len() > LONGEST_TEXT {
+            return Err(vec![Diagnostic::error(format!(
+                "{name} is larger than 1 GiB"
+            ))]);
+        }
+        let text = String::from_utf8_lossy(bytes);
+        let whole = self
+            .sources
+            .add(name, text.trim_start_matches('\u{FEFF}').to_owned());
+        let modules = parse::modules(&mut self.hierarchy.tree, &self.sources, whole)?;
+        elaborate(self, |elaborator| elaborator.flatten(&modules))
+    }
+
+    /// Reads what would follow the keyword of a property, inside `instance` or else `main`.
+    /// The caller adds the result to `properties`.
     pub fn parse_property(
         &mut self,
-        _kind: PropertyKind,
-        _text: &str,
-        _instance: Option<&str>,
+        kind: PropertyKind,
+        text: &str,
+        instance: Option<&str>,
     ) -> Result<Property, Vec<Diagnostic>> {
-        Err(unread())
+        let within =
+            instance.map(|path| self.parse_text(PropertyKind::Invariant, "<instance>", path));
+        let within = within.transpose()?.map(|written| match written.statement {
+            Statement::Invariant(path) => path,
+            _ => unreachable!("it was read as an invariant"),
+        });
+        let written = self.parse_text(kind, "<formula>", text)?;
+        elaborate(self, |elaborator| {
+            elaborator.added_property(&written, within)
+        })
+        .map_err(capped)
     }
 
-    pub fn parse_condition(&mut self, _text: &str) -> Result<(ExprId, Reads), Vec<Diagnostic>> {
-        Err(unread())
+    /// Reads a boolean expression with no temporal operator.
+    pub fn parse_condition(&mut self, text: &str) -> Result<(ExprId, Reads), Vec<Diagnostic>> {
+        match self
+            .parse_property(PropertyKind::Invariant, text, None)?
+            .claim
+        {
+            Claim::Invariant(condition, reads) => Ok((condition, reads)),
+            _ => unreachable!("it was read as an invariant"),
+        }
     }
 
-    pub fn report_order(&self) -> Vec<usize> {
-        (0..self.properties.len()).collect()
+    fn parse_text(
+        &mut self,
+        kind: PropertyKind,
+        name: &str,
+        text: &str,
+    ) -> Result<module::Property, Vec<Diagnostic>> {
+        let keyword = match kind {
+            PropertyKind::Ctl => Token::CtlSpec,
+            PropertyKind::Compute => Token::Compute,
+            PropertyKind::Ltl => Token::LtlSpec,
+            PropertyKind::Psl => Token::PslSpec,
+            PropertyKind::Invariant => Token::InvarSpec,
+        };
+        let whole = self.sources.add(name, text.to_owned());
+        parse::property(&mut self.hierarchy.tree, &self.sources, whole, keyword).map_err(capped)
     }
+}
+
+fn capped(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if errors.len() > MOST_ERRORS {
+        errors.truncate(MOST_ERRORS);
+        errors.push(Diagnostic::error(format!(
+            "stopping after {MOST_ERRORS} errors"
+        )));
+    }
+    errors
 }

@@ -1,5 +1,9 @@
 //! The flat, typed model: no modules, parameters, arrays or processes are left.
 
+mod cone;
+mod construct;
+mod cycles;
+mod elaborate;
 mod eval;
 mod expr;
 mod flat;
@@ -9,10 +13,11 @@ mod value;
 pub use eval::{Evaluator, Failed, Member};
 pub use expr::{BinaryOp, Expr, ExprId, Exprs, Failure, Type, UnaryOp};
 pub use flat::{
-    Assignment, Claim, Constraint, Define, Domain, Extreme, Model, Property, PropertyKind, Reads,
-    Role, VarId, Variable,
+    Assignment, Claim, Constraint, Define, Domain, Model, Property, PropertyKind, Reads, VarId,
+    Variable,
 };
 pub use load::{Dialect, Rejection};
 pub use value::{SymbolId, Value};
 
+pub use crate::syntax::module::{Extreme, Role};
 pub use crate::syntax::{WordType, WordValue};

@@ -2,6 +2,9 @@
 
 use super::Span;
 
+/// How many errors one run reports.
+pub const MOST_ERRORS: usize = 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,
@@ -45,4 +48,22 @@ impl Diagnostic {
         self.notes.push(note.into());
         self
     }
+}
+
+/// The candidate that `typed` is most likely a slip for, if any is close.
+pub(crate) fn nearest<'a>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    // The distance takes quadratic time, and nobody types a longer name.
+    const LONGEST: usize = 200;
+    let slack = (typed.len() / 3).min(3);
+    let lower = typed.to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|name| name.len() <= LONGEST && name.len().abs_diff(typed.len()) <= slack)
+        .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
+        .filter(|&(distance, _)| distance <= slack)
+        .min()
+        .map(|(_, name)| name)
 }
