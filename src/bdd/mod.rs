@@ -1,6 +1,51 @@
 //! The BDD engine, on CUDD.
 
-pub mod cudd;
+mod cluster;
+mod convert;
+mod ctl;
+mod cudd;
+mod distance;
+mod explain;
+mod fair;
+mod inputs;
+mod layers;
+mod layout;
+mod machine;
+mod order;
+mod part;
+mod reach;
+mod relation;
+mod session;
+mod walk;
+
+pub use cudd::Usage;
+pub use distance::Distance;
+pub use session::{Session, Setup};
+
+/// The thresholds at which techniques set in. No value changes a verdict; tests move them to make
+/// rare paths run on small models.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// Whether to split the step into moves where the model allows.
+    pub split_moves: bool,
+    /// The number of nodes at which sifting first runs.
+    pub sift_at: u64,
+    /// The most nodes in a cluster of the transition relation.
+    pub cluster_size: usize,
+    /// The work spent on reachable states before the first attempt to do without them.
+    pub first_turn: u64,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { split_moves: knob("MOVES", 1) == 1, sift_at: knob("SIFT", 10_000), cluster_size: knob("CLUSTER", 2500) as usize, first_turn: knob("TURN", 10_000) }
+    }
+}
+
+/// Operations recurse once for each variable, and some call one another.
+fn stack_needed(manager: &cudd::Manager) -> usize {
+    (128 << 10) + 1024 * manager.variables()
+}
 
 pub fn knob(name: &'static str, default: u64) -> u64 {
     static KNOBS: std::sync::OnceLock<Vec<(String, u64)>> = std::sync::OnceLock::new();

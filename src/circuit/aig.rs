@@ -229,6 +229,21 @@ impl Aig {
         node.negated_if(lit.is_negated())
     }
 
+    /// A copy in which some `Now` and `Next` gates are constants, and the copy of each node.
+    pub fn specialise(&self, value: impl Fn(Gate) -> Option<bool>) -> (Self, Vec<Lit>) {
+        let mut aig = Self::default();
+        let mut copies: Vec<Lit> = Vec::with_capacity(self.gates.len());
+        for &gate in &self.gates {
+            let copy = |lit: Lit| copies[lit.node()].negated_if(lit.is_negated());
+            copies.push(match gate {
+                Gate::False => Lit::FALSE,
+                Gate::And(a, b) => aig.and(copy(a), copy(b)),
+                leaf => value(leaf).map_or_else(|| aig.push(leaf), Lit::constant),
+            });
+        }
+        (aig, copies)
+    }
+
     /// The value of every node, given the value of each `Now` and `Next` gate.
     pub fn evaluate(&self, mut leaf: impl FnMut(Gate) -> bool) -> Vec<bool> {
         let mut values = Vec::with_capacity(self.gates.len());

@@ -187,6 +187,11 @@ impl System {
         self.init.is_empty() && self.invar.is_empty() && self.trans.is_empty()
     }
 
+    /// Whether every state is sure to start a fair path.
+    pub fn always_goes_on(&self) -> bool {
+        self.invar.is_empty() && self.trans.is_empty() && !self.has_fairness()
+    }
+
     pub fn has_fairness(&self) -> bool {
         !self.justice.is_empty() || !self.compassion.is_empty()
     }

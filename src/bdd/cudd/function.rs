@@ -121,6 +121,10 @@ impl Bdd {
         !self.implies(&!other)
     }
 
+    pub fn top_level(&self) -> Option<u32> {
+        self.edge.index().map(|index| self.manager.level(super::Var(index)))
+    }
+
     pub fn size(&self) -> usize {
         // SAFETY: the node is referenced.
         unsafe { Cudd_DagSize(self.edge.raw()) as usize }
