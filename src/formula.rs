@@ -97,13 +97,41 @@ impl<A: Copy + Eq + Hash> Formula<A> {
         })
     }
 
+    /// `G atom`.
+    pub fn always(atom: A) -> Self {
+        let mut formula = Self::new();
+        let atom = formula.add(Node::Atom(atom));
+        formula.add(Node::Globally(Mode::Future, None, atom));
+        formula
+    }
+
+    /// The LTL formula that is left when the path quantifiers are dropped.
+    pub fn along_paths(&self) -> Self {
+        self.rebuild(
+            |node, ids| match node.map(|atom| atom, |operand| ids[operand.index()]) {
+                Node::Next(_, p) => Node::Next(Mode::Future, p),
+                Node::Finally(_, window, p) => Node::Finally(Mode::Future, window, p),
+                Node::Globally(_, window, p) => Node::Globally(Mode::Future, window, p),
+                Node::Until(_, window, p, q) => Node::Until(Mode::Future, window, p, q),
+                other => other,
+            },
+        )
+    }
+
     /// The same formula over other atoms.
     pub fn map<B: Copy + Eq + Hash>(&self, mut convert: impl FnMut(A) -> B) -> Formula<B> {
+        self.rebuild(|node, ids| node.map(&mut convert, |operand| ids[operand.index()]))
+    }
+
+    /// `convert` is given each node, and the new ids of those before it.
+    fn rebuild<B: Copy + Eq + Hash>(
+        &self,
+        mut convert: impl FnMut(Node<A>, &[NodeId]) -> Node<B>,
+    ) -> Formula<B> {
         let mut mapped = Formula::new();
         let mut ids: Vec<NodeId> = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            let id = mapped.add(node.map(&mut convert, |operand| ids[operand.index()]));
-            ids.push(id);
+        for &node in &self.nodes {
+            ids.push(mapped.add(convert(node, &ids)));
         }
         mapped.root = ids[self.root.index()];
         mapped

@@ -17,29 +17,54 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn new(relation: Bdd) -> Self {
-        Self { support: relation.support(), relation }
+        Self {
+            support: relation.support(),
+            relation,
+        }
     }
 }
 
 /// Merges neighbours in the variable order while they stay within `limit` nodes, and quantifies
 /// each `private` variable as soon as one cluster has all its occurrences.
-pub fn cluster(manager: &Manager, mut clusters: Vec<Cluster>, limit: usize, private: &FxHashSet<Var>) -> Result<Vec<Cluster>, Stopped> {
+pub fn cluster(
+    manager: &Manager,
+    mut clusters: Vec<Cluster>,
+    limit: usize,
+    private: &FxHashSet<Var>,
+) -> Result<Vec<Cluster>, Stopped> {
     clusters.retain(|cluster| !cluster.relation.is_true());
     // From the bottom up, by the deepest bit that a conjunct decides.
     clusters.sort_by_cached_key(|cluster| {
-        let deepest = |next: bool| cluster.support.iter().filter(|&&var| manager.is_next(var) == next).map(|&var| manager.level(var)).max();
+        let deepest = |next: bool| {
+            cluster
+                .support
+                .iter()
+                .filter(|&&var| manager.is_next(var) == next)
+                .map(|&var| manager.level(var))
+                .max()
+        };
         std::cmp::Reverse(deepest(true).or(deepest(false)))
     });
     let mut occurrences: FxHashMap<Var, usize> = FxHashMap::default();
-    for &var in clusters.iter().flat_map(|cluster| &cluster.support).filter(|var| private.contains(var)) {
+    for &var in clusters
+        .iter()
+        .flat_map(|cluster| &cluster.support)
+        .filter(|var| private.contains(var))
+    {
         *occurrences.entry(var).or_default() += 1;
     }
     for cluster in &mut clusters {
-        let own: Vec<Var> = cluster.support.extract_if(.., |var| occurrences.get(var) == Some(&1)).collect();
+        let own: Vec<Var> = cluster
+            .support
+            .extract_if(.., |var| occurrences.get(var) == Some(&1))
+            .collect();
         cluster.relation = cluster.relation.exists(&manager.cube(own)?)?;
     }
     // With each cluster, whether it has been found too large to join the one before it.
-    let mut row: Vec<(Cluster, bool)> = clusters.into_iter().map(|cluster| (cluster, false)).collect();
+    let mut row: Vec<(Cluster, bool)> = clusters
+        .into_iter()
+        .map(|cluster| (cluster, false))
+        .collect();
     while row.iter().skip(1).any(|(_, apart)| !apart) {
         let mut rest = std::mem::take(&mut row).into_iter().peekable();
         while let Some((left, apart)) = rest.next() {
@@ -59,45 +84,88 @@ pub fn cluster(manager: &Manager, mut clusters: Vec<Cluster>, limit: usize, priv
     Ok(row.into_iter().map(|(cluster, _)| cluster).collect())
 }
 
-fn merge(manager: &Manager, left: &Cluster, right: &Cluster, limit: usize, occurrences: &mut FxHashMap<Var, usize>) -> Result<Option<Cluster>, Stopped> {
+fn merge(
+    manager: &Manager,
+    left: &Cluster,
+    right: &Cluster,
+    limit: usize,
+    occurrences: &mut FxHashMap<Var, usize>,
+) -> Result<Option<Cluster>, Stopped> {
     let mut support = [&left.support[..], &right.support].concat();
     support.sort_unstable();
-    let shared: Vec<Var> = support.windows(2).filter(|pair| pair[0] == pair[1] && occurrences.contains_key(&pair[0])).map(|pair| pair[0]).collect();
+    let shared: Vec<Var> = support
+        .windows(2)
+        .filter(|pair| pair[0] == pair[1] && occurrences.contains_key(&pair[0]))
+        .map(|pair| pair[0])
+        .collect();
     support.dedup();
-    let own = manager.cube(support.extract_if(.., |var| occurrences.get(var) == Some(&2) && shared.binary_search(var).is_ok()))?;
+    let own = manager.cube(support.extract_if(.., |var| {
+        occurrences.get(var) == Some(&2) && shared.binary_search(var).is_ok()
+    }))?;
     let larger_part = left.relation.size().max(right.relation.size());
     // A conjunct that hardly adds to a large cluster saves a whole pass over the set.
-    let limit = limit.max(larger_part + larger_part / 8).min(limit.saturating_mul(20));
+    let limit = limit
+        .max(larger_part + larger_part / 8)
+        .min(limit.saturating_mul(20));
     if larger_part > limit {
         return Ok(None);
     }
-    let merged = manager.within_nodes(2 * limit, || left.relation.and_exists(&right.relation, &own))?;
-    let Some(relation) = merged.filter(|relation| relation.size() <= limit) else { return Ok(None) };
-    shared.iter().for_each(|var| *occurrences.entry(*var).or_default() -= 1);
+    let merged = manager.within_nodes(2 * limit, || {
+        left.relation.and_exists(&right.relation, &own)
+    })?;
+    let Some(relation) = merged.filter(|relation| relation.size() <= limit) else {
+        return Ok(None);
+    };
+    shared
+        .iter()
+        .for_each(|var| *occurrences.entry(*var).or_default() -= 1);
     Ok(Some(Cluster { relation, support }))
 }
 
 /// The clusters in the order to conjoin them, each with the `quantified` variables that no later
 /// one mentions. `present` are the variables of the set that the image starts from.
-pub fn schedule(clusters: &[Cluster], quantified: &[Var], is_present: impl Fn(Var) -> bool) -> Vec<(Bdd, Vec<Var>)> {
+pub fn schedule(
+    clusters: &[Cluster],
+    quantified: &[Var],
+    is_present: impl Fn(Var) -> bool,
+) -> Vec<(Bdd, Vec<Var>)> {
     let mut occurrences: FxHashMap<Var, usize> = quantified.iter().map(|&var| (var, 0)).collect();
     for var in clusters.iter().flat_map(|cluster| &cluster.support) {
         occurrences.entry(*var).and_modify(|count| *count += 1);
     }
-    let mut unread: Vec<Var> = quantified.iter().copied().filter(|var| occurrences[var] == 0).collect();
+    let mut unread: Vec<Var> = quantified
+        .iter()
+        .copied()
+        .filter(|var| occurrences[var] == 0)
+        .collect();
     let mut introduced = FxHashSet::default();
     let mut waiting: Vec<&Cluster> = clusters.iter().collect();
     let mut steps = Vec::new();
     while !waiting.is_empty() {
         let gain = |cluster: &Cluster| -> f64 {
             let of_var = |var: &Var| {
-                let leaves = occurrences.get(var).map_or(0.0, |&count| 1.0 / (count * count) as f64);
-                leaves - if is_present(*var) || introduced.contains(var) { 0.0 } else { crate::bdd::knob("INTRO", 100) as f64 / 100.0 }
+                let leaves = occurrences
+                    .get(var)
+                    .map_or(0.0, |&count| 1.0 / (count * count) as f64);
+                leaves
+                    - if is_present(*var) || introduced.contains(var) {
+                        0.0
+                    } else {
+                        crate::bdd::knob("INTRO", 100) as f64 / 100.0
+                    }
             };
             cluster.support.iter().map(of_var).sum()
         };
-        let considered = if clusters.len() > MOST_CLUSTERS_TO_SORT || crate::bdd::knob("GREEDY", 1) == 0 { 1 } else { waiting.len() };
-        let best = (0..considered).rev().map(|index| (index, gain(waiting[index]))).max_by(|a, b| a.1.total_cmp(&b.1));
+        let considered =
+            if clusters.len() > MOST_CLUSTERS_TO_SORT || crate::bdd::knob("GREEDY", 1) == 0 {
+                1
+            } else {
+                waiting.len()
+            };
+        let best = (0..considered)
+            .rev()
+            .map(|index| (index, gain(waiting[index])))
+            .max_by(|a, b| a.1.total_cmp(&b.1));
         let cluster = waiting.remove(best.map_or(0, |best| best.0));
         let mut done = std::mem::take(&mut unread);
         for &var in &cluster.support {

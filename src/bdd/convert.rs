@@ -32,16 +32,32 @@ impl<'a> Converter<'a> {
         let mut readers = FxHashMap::default();
         let mut pending = roots.to_vec();
         while let Some(lit) = pending.pop() {
-            let Gate::And(a, b) = aig.gate(lit) else { continue };
-            if *readers.entry(lit.node()).and_modify(|count| *count += 1).or_insert(1) == 1 {
+            let Gate::And(a, b) = aig.gate(lit) else {
+                continue;
+            };
+            if *readers
+                .entry(lit.node())
+                .and_modify(|count| *count += 1)
+                .or_insert(1)
+                == 1
+            {
                 match aig.as_ite(lit) {
-                    Some((condition, then, otherwise)) if then == !otherwise => pending.extend([condition, then]),
-                    Some((condition, then, otherwise)) => pending.extend([condition, then, otherwise]),
+                    Some((condition, then, otherwise)) if then == !otherwise => {
+                        pending.extend([condition, then])
+                    }
+                    Some((condition, then, otherwise)) => {
+                        pending.extend([condition, then, otherwise])
+                    }
                     None => pending.extend([a, b]),
                 }
             }
         }
-        Self { aig, layout, readers, known: FxHashMap::default() }
+        Self {
+            aig,
+            layout,
+            readers,
+            known: FxHashMap::default(),
+        }
     }
 
     fn convert(&mut self, lit: Lit) -> Result<Bdd, Stopped> {
@@ -49,14 +65,24 @@ impl<'a> Converter<'a> {
         if let Some(var) = self.layout.var_of_leaf(self.aig.gate(lit)) {
             return Ok(manager.literal(var, !lit.is_negated()));
         }
-        let Some(readers) = self.readers.get_mut(&lit.node()) else { return Ok(manager.constant(lit == Lit::TRUE)) };
+        let Some(readers) = self.readers.get_mut(&lit.node()) else {
+            return Ok(manager.constant(lit == Lit::TRUE));
+        };
         *readers -= 1;
         let is_wanted_again = *readers > 0;
         let gate = match self.known.remove(&lit.node()) {
             Some(known) => known,
-            None => stacker::maybe_grow(super::stack_needed(manager), super::stack_needed(manager) * 4, || self.build(Lit::of(lit.node())))?,
+            None => stacker::maybe_grow(
+                super::stack_needed(manager),
+                super::stack_needed(manager) * 4,
+                || self.build(Lit::of(lit.node())),
+            )?,
         };
-        let result = if lit.is_negated() { !&gate } else { gate.clone() };
+        let result = if lit.is_negated() {
+            !&gate
+        } else {
+            gate.clone()
+        };
         if is_wanted_again {
             self.known.insert(lit.node(), gate);
         }
@@ -68,15 +94,24 @@ impl<'a> Converter<'a> {
             if then == !otherwise {
                 return self.convert(condition)?.iff(&self.convert(then)?);
             }
-            return self.convert(otherwise).and_then(|otherwise| self.convert(condition)?.ite(&self.convert(then)?, &otherwise));
+            return self.convert(otherwise).and_then(|otherwise| {
+                self.convert(condition)?
+                    .ite(&self.convert(then)?, &otherwise)
+            });
         }
         // A chain of conjunctions that nothing else reads is one wide conjunction.
         let mut operands = Vec::new();
         let mut pending = vec![gate];
         while let Some(lit) = pending.pop() {
-            let is_private = || self.readers[&lit.node()] == 1 && !self.known.contains_key(&lit.node()) && self.aig.as_ite(lit).is_none();
+            let is_private = || {
+                self.readers[&lit.node()] == 1
+                    && !self.known.contains_key(&lit.node())
+                    && self.aig.as_ite(lit).is_none()
+            };
             match self.aig.gate(lit) {
-                Gate::And(a, b) if lit == gate || (!lit.is_negated() && is_private()) => pending.extend([b, a]),
+                Gate::And(a, b) if lit == gate || (!lit.is_negated() && is_private()) => {
+                    pending.extend([b, a])
+                }
                 _ => operands.push(self.convert(lit)?),
             }
         }
@@ -90,7 +125,9 @@ pub fn conjoin(manager: &Manager, mut operands: Vec<Bdd>) -> Result<Bdd, Stopped
         operands.sort_by_cached_key(Bdd::top_level);
     }
     while operands.len() > 1 {
-        let pairs = operands.chunks(2).map(|pair| pair[0].and(&pair[pair.len() - 1]));
+        let pairs = operands
+            .chunks(2)
+            .map(|pair| pair[0].and(&pair[pair.len() - 1]));
         operands = pairs.collect::<Result<_, _>>()?;
     }
     Ok(operands.pop().unwrap_or_else(|| manager.constant(true)))

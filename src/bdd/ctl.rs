@@ -54,14 +54,21 @@ pub struct Stages {
 
 impl Stages {
     pub fn at(&self, step: u32) -> &Bdd {
-        let (sets, end) = if step >= self.window.first { (&self.open, self.window.last) } else { (&self.before, self.window.first) };
+        let (sets, end) = if step >= self.window.first {
+            (&self.open, self.window.last)
+        } else {
+            (&self.before, self.window.first)
+        };
         &sets[((end - step) as usize).min(sets.len() - 1)]
     }
 }
 
 impl Ctl {
     pub fn new(universe: Bdd) -> Self {
-        Self { universe, known: FxHashMap::default() }
+        Self {
+            universe,
+            known: FxHashMap::default(),
+        }
     }
 
     pub fn complement(&self, set: &Bdd) -> Result<Bdd, Stopped> {
@@ -77,9 +84,15 @@ impl Ctl {
             Quest::Until(p, q) => machine.exists_until(p, q)?,
             Quest::Globally(p) if *p == self.universe => p.clone(),
             Quest::Globally(p) => machine.exists_globally(p)?,
-            Quest::Release(p, q) => self.solve(machine, &Quest::Until(q.clone(), p.and(q)?))?.or(&self.solve(machine, &Quest::Globally(q.clone()))?)?,
-            Quest::BoundedUntil(window, p, q) => self.stages(machine, *window, p, q, false)?.at(0).clone(),
-            Quest::BoundedRelease(window, p, q) => self.stages(machine, *window, p, q, true)?.at(0).clone(),
+            Quest::Release(p, q) => self
+                .solve(machine, &Quest::Until(q.clone(), p.and(q)?))?
+                .or(&self.solve(machine, &Quest::Globally(q.clone()))?)?,
+            Quest::BoundedUntil(window, p, q) => {
+                self.stages(machine, *window, p, q, false)?.at(0).clone()
+            }
+            Quest::BoundedRelease(window, p, q) => {
+                self.stages(machine, *window, p, q, true)?.at(0).clone()
+            }
         };
         if self.known.len() == MOST_REMEMBERED {
             self.known.clear();
@@ -92,7 +105,14 @@ impl Ctl {
         machine.preimage(set)?.and(&self.universe)
     }
 
-    pub fn stages(&self, machine: &Machine, window: Window, p: &Bdd, q: &Bdd, release: bool) -> Result<Stages, Stopped> {
+    pub fn stages(
+        &self,
+        machine: &Machine,
+        window: Window,
+        p: &Bdd,
+        q: &Bdd,
+        release: bool,
+    ) -> Result<Stages, Stopped> {
         let iterate = |last: Bdd, steps: u32, is_open: bool| {
             let mut sets = vec![last];
             for _ in 0..steps {
@@ -113,13 +133,28 @@ impl Ctl {
         };
         let open = iterate(q.clone(), window.last - window.first, true)?;
         let before = iterate(open[open.len() - 1].clone(), window.first, false)?;
-        Ok(Stages { window, open, before })
+        Ok(Stages {
+            window,
+            open,
+            before,
+        })
     }
 }
 
 impl<'a> Labelling<'a> {
-    pub fn new(machine: &'a Machine, ctl: &'a mut Ctl, aig: &'a Aig, formula: &'a Formula<Lit>) -> Self {
-        Self { machine, ctl, formula, aig, sets: vec![None; formula.nodes().len()] }
+    pub fn new(
+        machine: &'a Machine,
+        ctl: &'a mut Ctl,
+        aig: &'a Aig,
+        formula: &'a Formula<Lit>,
+    ) -> Self {
+        Self {
+            machine,
+            ctl,
+            formula,
+            aig,
+            sets: vec![None; formula.nodes().len()],
+        }
     }
 
     /// The states where a subformula is true, or where it is false.
@@ -132,16 +167,26 @@ impl<'a> Labelling<'a> {
                 self.sets[id.index()].insert(set).clone()
             }
         };
-        if truth { Ok(set) } else { self.ctl.complement(&set) }
+        if truth {
+            Ok(set)
+        } else {
+            self.ctl.complement(&set)
+        }
     }
 
     fn evaluate(&mut self, id: NodeId) -> Result<Bdd, Stopped> {
         if let Some((quest, truth)) = self.quest(id)? {
             let found = self.ctl.solve(self.machine, &quest)?;
-            return if truth { Ok(found) } else { self.ctl.complement(&found) };
+            return if truth {
+                Ok(found)
+            } else {
+                self.ctl.complement(&found)
+            };
         }
         match self.formula[id] {
-            Node::Atom(lit) => Converter::one(self.aig, &self.machine.layout, lit)?.and(&self.ctl.universe),
+            Node::Atom(lit) => {
+                Converter::one(self.aig, &self.machine.layout, lit)?.and(&self.ctl.universe)
+            }
             Node::Not(p) => self.states(p, false),
             Node::Connect(connective, p, q) => {
                 let left = self.states(p, connective != Connective::Implies)?;
@@ -151,7 +196,9 @@ impl<'a> Labelling<'a> {
                     Connective::Or | Connective::Implies if left == self.ctl.universe => Ok(left),
                     Connective::Or | Connective::Implies => left.or(&self.states(q, true)?),
                     Connective::Xor => left.iff(&self.states(q, false)?)?.and(&self.ctl.universe),
-                    Connective::Xnor | Connective::Iff => left.iff(&self.states(q, true)?)?.and(&self.ctl.universe),
+                    Connective::Xnor | Connective::Iff => {
+                        left.iff(&self.states(q, true)?)?.and(&self.ctl.universe)
+                    }
                 }
             }
             _ => unreachable!("temporal operators are quests"),
@@ -163,7 +210,11 @@ impl<'a> Labelling<'a> {
         let everywhere = self.ctl.universe.clone();
         let nowhere = self.machine.manager().constant(false);
         let node = self.formula[id];
-        let (Node::Next(mode, operand) | Node::Finally(mode, _, operand) | Node::Globally(mode, _, operand) | Node::Until(mode, _, _, operand)) = node else {
+        let (Node::Next(mode, operand)
+        | Node::Finally(mode, _, operand)
+        | Node::Globally(mode, _, operand)
+        | Node::Until(mode, _, _, operand)) = node
+        else {
             return Ok(None);
         };
         let truth = mode == Mode::SomePath;

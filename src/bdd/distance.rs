@@ -17,12 +17,24 @@ impl Machine {
     pub fn least_distance(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Distance, Stopped> {
         let forward = &mut Layers::new(Direction::Forward, from.clone(), within.clone());
         let backward = &mut Layers::new(Direction::Backward, to.clone(), within.clone());
-        let met = Meeting { forward, backward, forward_bias: 1 }.search(&self.relation)?;
-        Ok(met.map_or(Distance::Infinite, |(before, after)| Distance::Steps((before + after) as u64)))
+        let met = Meeting {
+            forward,
+            backward,
+            forward_bias: 1,
+        }
+        .search(&self.relation)?;
+        Ok(met.map_or(Distance::Infinite, |(before, after)| {
+            Distance::Steps((before + after) as u64)
+        }))
     }
 
     /// The most steps that a path from `from`, fair or not, can take before it first meets `to`.
-    pub fn greatest_distance(&self, from: &Bdd, to: &Bdd, within: &Bdd) -> Result<Distance, Stopped> {
+    pub fn greatest_distance(
+        &self,
+        from: &Bdd,
+        to: &Bdd,
+        within: &Bdd,
+    ) -> Result<Distance, Stopped> {
         if from.is_false() || to.is_false() {
             return Ok(Distance::Undefined);
         }

@@ -21,7 +21,10 @@ impl Labelling<'_> {
                     let here = self.machine.end_of(walk)?;
                     for (operand, negated) in [(q, false), (p, connective == Connective::Implies)] {
                         let holds = here.implies(&self.states(operand, true)?);
-                        let is_monotone = matches!(connective, Connective::And | Connective::Or | Connective::Implies);
+                        let is_monotone = matches!(
+                            connective,
+                            Connective::And | Connective::Or | Connective::Implies
+                        );
                         if !is_monotone || (holds != negated) == truth {
                             pending.push((operand, holds));
                         }
@@ -37,31 +40,53 @@ impl Labelling<'_> {
     }
 
     fn follow_quest(&mut self, walk: &mut Walk, id: NodeId, truth: bool) -> Result<(), Stopped> {
-        let Some((quest, _)) = self.quest(id)?.filter(|(_, shown)| *shown == truth) else { return Ok(()) };
+        let Some((quest, _)) = self.quest(id)?.filter(|(_, shown)| *shown == truth) else {
+            return Ok(());
+        };
         let machine = self.machine;
         match &quest {
             Quest::Next(p) => machine.step_to(walk, p)?,
             Quest::Until(p, q) => drop(machine.walk_to(walk, q, p)?),
             Quest::BoundedUntil(window, p, q) => self.walk_window(walk, *window, p, q, false)?,
-            Quest::BoundedRelease(window, p, q) => return self.walk_window(walk, *window, p, q, true),
+            Quest::BoundedRelease(window, p, q) => {
+                return self.walk_window(walk, *window, p, q, true);
+            }
             Quest::Release(p, q) if machine.walk_to(walk, &p.and(q)?, q)? => return Ok(()),
             Quest::Globally(q) | Quest::Release(_, q) => {
                 let within = self.ctl.solve(machine, &Quest::Globally(q.clone()))?;
-                let core = if machine.compassion.is_empty() { within.clone() } else { machine.fair_core(&within, &within)? };
+                let core = if machine.compassion.is_empty() {
+                    within.clone()
+                } else {
+                    machine.fair_core(&within, &within)?
+                };
                 return machine.walk_for_ever(walk, &within, &core);
             }
         }
         match self.formula[id] {
-            Node::Next(_, goal) | Node::Finally(.., goal) | Node::Globally(.., goal) | Node::Until(.., goal) => self.explain(walk, goal, truth),
+            Node::Next(_, goal)
+            | Node::Finally(.., goal)
+            | Node::Globally(.., goal)
+            | Node::Until(.., goal) => self.explain(walk, goal, truth),
             _ => Ok(()),
         }
     }
 
-    fn walk_window(&self, walk: &mut Walk, window: Window, p: &Bdd, q: &Bdd, release: bool) -> Result<(), Stopped> {
+    fn walk_window(
+        &self,
+        walk: &mut Walk,
+        window: Window,
+        p: &Bdd,
+        q: &Bdd,
+        release: bool,
+    ) -> Result<(), Stopped> {
         let stages = self.ctl.stages(self.machine, window, p, q, release)?;
         for step in 0..window.last {
             let here = self.machine.end_of(walk)?;
-            if if release { here.implies(p) } else { step >= window.first && here.implies(q) } {
+            if if release {
+                here.implies(p)
+            } else {
+                step >= window.first && here.implies(q)
+            } {
                 break;
             }
             self.machine.step_to(walk, stages.at(step + 1))?;

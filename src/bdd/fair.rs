@@ -22,14 +22,29 @@ impl Machine {
         for turn in (0..conditions).cycle() {
             let narrowed = if let Some(justice) = self.justice.get(turn) {
                 self.leading_to(justice, &core)?
-            } else if let Some((premise, response)) = self.compassion.get(turn - self.justice.len()) {
-                if core.meets(premise) { core.minus(premise)?.or(&self.leading_to(response, &core)?)? } else { core.clone() }
+            } else if let Some((premise, response)) = self.compassion.get(turn - self.justice.len())
+            {
+                if core.meets(premise) {
+                    core.minus(premise)?
+                        .or(&self.leading_to(response, &core)?)?
+                } else {
+                    core.clone()
+                }
             } else {
                 self.without_dead_ends(&core)?
             };
-            if crate::bdd::knob("LOG", 0) > 1 { crate::bdd::log(format!("fair turn {turn} of {conditions} size {}", narrowed.size())); }
+            if crate::bdd::knob("LOG", 0) > 1 {
+                crate::bdd::log(format!(
+                    "fair turn {turn} of {conditions} size {}",
+                    narrowed.size()
+                ));
+            }
             let is_settled = turn + 1 == conditions;
-            unchanged = if narrowed == core { unchanged + 1 } else { usize::from(is_settled) };
+            unchanged = if narrowed == core {
+                unchanged + 1
+            } else {
+                usize::from(is_settled)
+            };
             core = narrowed;
             if self.compassion.is_empty() && !core.meets(wanted) {
                 return Ok(self.manager().constant(false));
@@ -45,12 +60,18 @@ impl Machine {
     pub fn exists_globally(&self, within: &Bdd) -> Result<Bdd, Stopped> {
         let core = self.fair_core(within, &self.manager().constant(true))?;
         // A fair path may meet a premise and never its response, if it does so only finitely often.
-        if self.compassion.is_empty() { Ok(core) } else { self.exists_until(within, &core) }
+        if self.compassion.is_empty() {
+            Ok(core)
+        } else {
+            self.exists_until(within, &core)
+        }
     }
 
     /// The states of `set` with a step of `label` that stays in it.
     pub fn sources_of(&self, label: &Label, set: &Bdd) -> Result<Bdd, Stopped> {
-        self.relation.step_where(Direction::Backward, set, label)?.and(set)
+        self.relation
+            .step_where(Direction::Backward, set, label)?
+            .and(set)
     }
 
     fn leading_to(&self, label: &Label, set: &Bdd) -> Result<Bdd, Stopped> {

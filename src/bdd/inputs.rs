@@ -11,28 +11,61 @@ pub fn run_of(walk: &Walk, system: &System, layout: &Layout) -> Result<Run, Stop
     let mut steps: Vec<Vec<bool>> = walk.states.iter().map(|state| layout.bits(state)).collect();
     if !layout.inputs.is_empty() {
         for step in 1..steps.len() {
-            let labels = walk.labels.iter().filter(|label| label.0 == step - 1).map(|label| label.1);
-            let (aig, conditions) = conditions_on_inputs(system, &steps[step - 1], &steps[step], labels);
-            layout.manager.spend(system.aig.gates().len() as u64 / 200)?;
-            let allowed = super::convert::conjoin(&layout.manager, Converter::all(&aig, layout, &conditions)?)?;
-            let inputs = layout.bits(&allowed.least_solution(&layout.inputs).expect("a step of the relation"));
-            steps[step - 1].iter_mut().zip(inputs).for_each(|(bit, input)| *bit |= input);
+            let labels = walk
+                .labels
+                .iter()
+                .filter(|label| label.0 == step - 1)
+                .map(|label| label.1);
+            let (aig, conditions) =
+                conditions_on_inputs(system, &steps[step - 1], &steps[step], labels);
+            layout
+                .manager
+                .spend(system.aig.gates().len() as u64 / 200)?;
+            let allowed = super::convert::conjoin(
+                &layout.manager,
+                Converter::all(&aig, layout, &conditions)?,
+            )?;
+            let inputs = layout.bits(
+                &allowed
+                    .least_solution(&layout.inputs)
+                    .expect("a step of the relation"),
+            );
+            steps[step - 1]
+                .iter_mut()
+                .zip(inputs)
+                .for_each(|(bit, input)| *bit |= input);
         }
     }
-    Ok(Run { steps, loop_start: walk.loop_start })
+    Ok(Run {
+        steps,
+        loop_start: walk.loop_start,
+    })
 }
 
 /// What is left of a step's conditions once its states are known, in a graph of its own.
-fn conditions_on_inputs(system: &System, now: &[bool], next: &[bool], labels: impl Iterator<Item = Lit>) -> (Aig, Vec<Lit>) {
+fn conditions_on_inputs(
+    system: &System,
+    now: &[bool],
+    next: &[bool],
+    labels: impl Iterator<Item = Lit>,
+) -> (Aig, Vec<Lit>) {
     let (aig, copies) = system.aig.specialise(|leaf| match leaf {
         Gate::Now(bit) if !system.bits[bit.index()].is_input() => Some(now[bit.index()]),
         Gate::Next(bit) => Some(next[bit.index()]),
         _ => None,
     });
     let copy = |lit: Lit| copies[lit.node()].negated_if(lit.is_negated());
-    let functions = system.bits.iter().zip(next).filter_map(|(bit, &value)| Some(bit.function()?.negated_if(!value)));
+    let functions = system
+        .bits
+        .iter()
+        .zip(next)
+        .filter_map(|(bit, &value)| Some(bit.function()?.negated_if(!value)));
     let domains = system.words.iter().map(|word| word.domain);
-    let conditions = functions.chain(domains).chain(system.trans.iter().copied()).chain(labels).map(copy);
+    let conditions = functions
+        .chain(domains)
+        .chain(system.trans.iter().copied())
+        .chain(labels)
+        .map(copy);
     let conditions = aig.conjuncts(conditions);
     (aig, conditions)
 }

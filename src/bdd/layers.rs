@@ -24,7 +24,14 @@ pub struct Layers {
 impl Layers {
     /// After `start`, the search stays `within`.
     pub fn new(direction: Direction, start: Bdd, within: Bdd) -> Self {
-        Self { direction, within, is_complete: start.is_false(), layers: vec![start.clone()], reached: start, spent: 0 }
+        Self {
+            direction,
+            within,
+            is_complete: start.is_false(),
+            layers: vec![start.clone()],
+            reached: start,
+            spent: 0,
+        }
     }
 
     pub fn depth(&self) -> usize {
@@ -37,10 +44,25 @@ impl Layers {
 
     /// Adds a layer, or finds that there is none.
     pub fn advance(&mut self, relation: &Relation) -> Result<(), Stopped> {
-        let sources = if knob("FRONTIER", 0) == 1 { self.frontier() } else { smaller(self.frontier(), &self.reached) };
-        let fresh = relation.step(self.direction, sources)?.and(&self.within)?.minus(&self.reached)?;
+        let sources = if knob("FRONTIER", 0) == 1 {
+            self.frontier()
+        } else {
+            smaller(self.frontier(), &self.reached)
+        };
+        let fresh = relation
+            .step(self.direction, sources)?
+            .and(&self.within)?
+            .minus(&self.reached)?;
         self.reached = self.reached.or(&fresh)?;
-        if knob("LOG", 0) > 1 { crate::bdd::log(format!("{:?} layer {} size {} reached {}", self.direction, self.layers.len(), fresh.size(), self.reached.size())); }
+        if knob("LOG", 0) > 1 {
+            crate::bdd::log(format!(
+                "{:?} layer {} size {} reached {}",
+                self.direction,
+                self.layers.len(),
+                fresh.size(),
+                self.reached.size()
+            ));
+        }
         self.is_complete = fresh.is_false();
         self.layers.extend((!self.is_complete).then_some(fresh));
         Ok(())
@@ -55,15 +77,29 @@ impl Layers {
 
     /// The distance of the nearest state of `set` that has been found.
     pub fn distance_of(&self, set: &Bdd) -> Option<usize> {
-        self.reached.meets(set).then(|| self.layers.iter().position(|layer| layer.meets(set)))?
+        self.reached
+            .meets(set)
+            .then(|| self.layers.iter().position(|layer| layer.meets(set)))?
     }
 
     /// The states that lead from `state`, at `distance`, to the start.
-    fn retrace(&self, relation: &Relation, layout: &Layout, state: State, distance: usize) -> Result<Vec<State>, Stopped> {
+    fn retrace(
+        &self,
+        relation: &Relation,
+        layout: &Layout,
+        state: State,
+        distance: usize,
+    ) -> Result<Vec<State>, Stopped> {
         let mut path = vec![state];
         for layer in self.layers[..distance].iter().rev() {
             let here = layout.singleton(&path[path.len() - 1])?;
-            path.push(layout.pick(&relation.step(self.direction.reversed(), &here)?.and(layer)?));
+            path.push(
+                layout.pick(
+                    &relation
+                        .step(self.direction.reversed(), &here)?
+                        .and(layer)?,
+                ),
+            );
         }
         Ok(path)
     }
@@ -81,14 +117,20 @@ impl Meeting<'_> {
     /// Runs both until they meet, at these distances, or until one ends.
     pub fn search(&mut self, relation: &Relation) -> Result<Option<(usize, usize)>, Stopped> {
         let manager = self.forward.reached.manager().clone();
-        let mut met = self.forward.distance_of(self.backward.frontier()).map(|distance| (distance, self.backward.depth()));
+        let mut met = self
+            .forward
+            .distance_of(self.backward.frontier())
+            .map(|distance| (distance, self.backward.depth()));
         while met.is_none() && !self.forward.is_complete && !self.backward.is_complete {
             let forward_spent = self.forward.spent;
             let forward_share = (self.backward.spent + HEAD_START / 2) * self.forward_bias;
             let (side, limit) = if forward_spent <= forward_share {
                 (&mut *self.forward, forward_share + HEAD_START)
             } else {
-                (&mut *self.backward, forward_spent / self.forward_bias.max(1) + HEAD_START)
+                (
+                    &mut *self.backward,
+                    forward_spent / self.forward_bias.max(1) + HEAD_START,
+                )
             };
             let before = manager.work();
             let advanced = manager.attempt(limit, || side.advance(relation));
@@ -101,11 +143,23 @@ impl Meeting<'_> {
     }
 
     /// A shortest path from the forward start to the backward start.
-    pub fn path(&self, relation: &Relation, layout: &Layout, (before, after): (usize, usize)) -> Result<Vec<State>, Stopped> {
+    pub fn path(
+        &self,
+        relation: &Relation,
+        layout: &Layout,
+        (before, after): (usize, usize),
+    ) -> Result<Vec<State>, Stopped> {
         let middle = layout.pick(&self.forward.layers[before].and(&self.backward.layers[after])?);
-        let mut path = self.forward.retrace(relation, layout, middle.clone(), before)?;
+        let mut path = self
+            .forward
+            .retrace(relation, layout, middle.clone(), before)?;
         path.reverse();
-        path.extend(self.backward.retrace(relation, layout, middle, after)?.into_iter().skip(1));
+        path.extend(
+            self.backward
+                .retrace(relation, layout, middle, after)?
+                .into_iter()
+                .skip(1),
+        );
         Ok(path)
     }
 }

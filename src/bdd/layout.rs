@@ -22,10 +22,18 @@ impl Layout {
         let mut vars = vec![None; system.bits.len()];
         for (block, bits) in blocks.iter().enumerate() {
             for bit in bits {
-                vars[bit.index()] = Some(manager.add_variable(!system.bits[bit.index()].is_input(), false, block as u32)?);
+                vars[bit.index()] = Some(manager.add_variable(
+                    !system.bits[bit.index()].is_input(),
+                    false,
+                    block as u32,
+                )?);
             }
         }
-        Ok(Self::of(manager, system, vars.into_iter().flatten().collect()))
+        Ok(Self::of(
+            manager,
+            system,
+            vars.into_iter().flatten().collect(),
+        ))
     }
 
     /// The layout of a system that has more state bits. They are taken from `spare`, which grows at
@@ -33,16 +41,30 @@ impl Layout {
     pub fn extended(&self, system: &System, spare: &mut Vec<Var>) -> Result<Self, Stopped> {
         let needed = system.bits.len() - self.vars.len();
         while spare.len() < needed {
-            spare.push(self.manager.add_variable(true, true, self.manager.variables() as u32)?);
+            spare.push(
+                self.manager
+                    .add_variable(true, true, self.manager.variables() as u32)?,
+            );
         }
-        Ok(Self::of(self.manager.clone(), system, [&self.vars, &spare[..needed]].concat()))
+        Ok(Self::of(
+            self.manager.clone(),
+            system,
+            [&self.vars, &spare[..needed]].concat(),
+        ))
     }
 
     fn of(manager: Manager, system: &System, vars: Vec<Var>) -> Self {
         let declared = system.words.iter().flat_map(|word| word.bit_ids().rev());
-        let (inputs, state): (Vec<BitId>, _) = declared.partition(|bit| system.bits[bit.index()].is_input());
-        let [inputs, state] = [inputs, state].map(|bits| bits.iter().map(|bit| vars[bit.index()]).collect());
-        Self { manager, vars, state, inputs }
+        let (inputs, state): (Vec<BitId>, _) =
+            declared.partition(|bit| system.bits[bit.index()].is_input());
+        let [inputs, state] =
+            [inputs, state].map(|bits| bits.iter().map(|bit| vars[bit.index()]).collect());
+        Self {
+            manager,
+            vars,
+            state,
+            inputs,
+        }
     }
 
     pub fn var(&self, bit: BitId) -> Var {
@@ -66,11 +88,13 @@ impl Layout {
 
     /// The member of a set, which must not be empty, with the first declared values.
     pub fn pick(&self, set: &Bdd) -> State {
-        set.least_solution(&self.state).expect("a set with a member")
+        set.least_solution(&self.state)
+            .expect("a set with a member")
     }
 
     pub fn singleton(&self, state: &State) -> Result<Bdd, Stopped> {
-        self.manager.minterm(self.state.iter().map(|&var| (var, state[var.index()])))
+        self.manager
+            .minterm(self.state.iter().map(|&var| (var, state[var.index()])))
     }
 
     /// From values by variable to values by bit.

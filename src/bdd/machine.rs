@@ -25,24 +25,61 @@ impl Machine {
     }
 
     /// The machine of `product`, which is this one's `system` with words, `trans` and justice added.
-    pub fn extended(&self, system: &System, product: &System, spare: &mut Vec<Var>) -> Result<Self, Stopped> {
+    pub fn extended(
+        &self,
+        system: &System,
+        product: &System,
+        spare: &mut Vec<Var>,
+    ) -> Result<Self, Stopped> {
         let layout = self.layout.extended(product, spare)?;
         let mut aig = product.aig.clone();
-        let functions = product.bits[system.bits.len()..].iter().filter_map(|bit| Some(aig.iff(bit.next, bit.function()?)));
-        let conjuncts: Vec<Lit> = functions.chain(product.trans[system.trans.len()..].iter().copied()).collect();
-        let conjuncts: Vec<Cluster> = Converter::all(&aig, &layout, &conjuncts)?.into_iter().map(Cluster::new).collect();
-        let relation = self.relation.extended(&spare[..product.bits.len() - system.bits.len()], &conjuncts)?;
-        let init = aig.all(product.words[system.words.len()..].iter().map(|word| word.init));
+        let functions = product.bits[system.bits.len()..]
+            .iter()
+            .filter_map(|bit| Some(aig.iff(bit.next, bit.function()?)));
+        let conjuncts: Vec<Lit> = functions
+            .chain(product.trans[system.trans.len()..].iter().copied())
+            .collect();
+        let conjuncts: Vec<Cluster> = Converter::all(&aig, &layout, &conjuncts)?
+            .into_iter()
+            .map(Cluster::new)
+            .collect();
+        let relation = self
+            .relation
+            .extended(&spare[..product.bits.len() - system.bits.len()], &conjuncts)?;
+        let init = aig.all(
+            product.words[system.words.len()..]
+                .iter()
+                .map(|word| word.init),
+        );
         let init = self.init.and(&Converter::one(&aig, &layout, init)?)?;
         Self::of(product, layout, init, relation)
     }
 
     fn of(system: &System, layout: Layout, init: Bdd, relation: Relation) -> Result<Self, Stopped> {
         let label = |lit| relation.label(&system.aig, &layout, lit);
-        let justice = system.justice.iter().map(|&lit| label(lit)).collect::<Result<_, _>>()?;
-        let pair = |&(premise, response): &(Lit, Lit)| Ok((Converter::one(&system.aig, &layout, premise)?, label(response)?));
-        let compassion = system.compassion.iter().map(pair).collect::<Result<_, _>>()?;
-        Ok(Self { layout, init, relation, justice, compassion })
+        let justice = system
+            .justice
+            .iter()
+            .map(|&lit| label(lit))
+            .collect::<Result<_, _>>()?;
+        let pair = |&(premise, response): &(Lit, Lit)| {
+            Ok((
+                Converter::one(&system.aig, &layout, premise)?,
+                label(response)?,
+            ))
+        };
+        let compassion = system
+            .compassion
+            .iter()
+            .map(pair)
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            layout,
+            init,
+            relation,
+            justice,
+            compassion,
+        })
     }
 
     pub fn manager(&self) -> &Manager {
@@ -60,16 +97,34 @@ impl Machine {
 }
 
 /// The valuations that are states of the system and satisfy the conditions.
-pub fn states_where(system: &System, layout: &Layout, conditions: impl Iterator<Item = Lit>) -> Result<Bdd, Stopped> {
-    let state_words = system.word_ids().filter(|&word| system.bits_of(word).iter().any(|bit| !bit.is_input()));
+pub fn states_where(
+    system: &System,
+    layout: &Layout,
+    conditions: impl Iterator<Item = Lit>,
+) -> Result<Bdd, Stopped> {
+    let state_words = system
+        .word_ids()
+        .filter(|&word| system.bits_of(word).iter().any(|bit| !bit.is_input()));
     let domains = state_words.map(|word| system.words[word.index()].domain);
-    let conjuncts = system.aig.conjuncts(conditions.chain(domains).chain(system.invar.iter().copied()));
-    let (units, others): (Vec<Lit>, Vec<Lit>) = conjuncts.iter().partition(|&&lit| layout.var_of_leaf(system.aig.gate(lit)).is_some());
+    let conjuncts = system.aig.conjuncts(
+        conditions
+            .chain(domains)
+            .chain(system.invar.iter().copied()),
+    );
+    let (units, others): (Vec<Lit>, Vec<Lit>) = conjuncts
+        .iter()
+        .partition(|&&lit| layout.var_of_leaf(system.aig.gate(lit)).is_some());
     // Most bits usually have one initial value, under which the other conjuncts are small.
-    let fixed = conjoin(&layout.manager, Converter::all(&system.aig, layout, &units)?)?;
+    let fixed = conjoin(
+        &layout.manager,
+        Converter::all(&system.aig, layout, &units)?,
+    )?;
     if fixed.is_false() {
         return Ok(fixed);
     }
-    let others = Converter::all(&system.aig, layout, &others)?.iter().map(|conjunct| conjunct.given(&fixed)).collect::<Result<_, _>>()?;
+    let others = Converter::all(&system.aig, layout, &others)?
+        .iter()
+        .map(|conjunct| conjunct.given(&fixed))
+        .collect::<Result<_, _>>()?;
     conjoin(&layout.manager, others)?.and(&fixed)
 }

@@ -38,7 +38,12 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { split_moves: knob("MOVES", 1) == 1, sift_at: knob("SIFT", 10_000), cluster_size: knob("CLUSTER", 2500) as usize, first_turn: knob("TURN", 10_000) }
+        Self {
+            split_moves: knob("MOVES", 1) == 1,
+            sift_at: knob("SIFT", 10_000),
+            cluster_size: knob("CLUSTER", 2500) as usize,
+            first_turn: knob("TURN", 10_000),
+        }
     }
 }
 

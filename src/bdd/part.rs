@@ -33,19 +33,31 @@ impl Scope {
     /// unchanged bit is its present one.
     pub fn localise(&self, condition: &Cluster) -> Result<Cluster, Stopped> {
         let manager = self.guard.manager();
-        let is_kept = |var: &Var| manager.is_next(*var) && self.changed.binary_search(&var.unprimed()).is_err();
+        let is_kept = |var: &Var| {
+            manager.is_next(*var) && self.changed.binary_search(&var.unprimed()).is_err()
+        };
         let kept: Vec<Var> = condition.support.iter().copied().filter(is_kept).collect();
         let mut relation = condition.relation.given(&self.guard)?;
         if !kept.is_empty() {
-            let equalities = kept.iter().map(|&var| manager.literal(var, true).iff(&manager.literal(var.unprimed(), true)));
+            let equalities = kept.iter().map(|&var| {
+                manager
+                    .literal(var, true)
+                    .iff(&manager.literal(var.unprimed(), true))
+            });
             let frames = super::convert::conjoin(manager, equalities.collect::<Result<_, _>>()?)?;
             relation = relation.and_exists(&frames, &manager.cube(kept)?)?;
         }
-        Ok(if relation == condition.relation { condition.clone() } else { Cluster::new(relation) })
+        Ok(if relation == condition.relation {
+            condition.clone()
+        } else {
+            Cluster::new(relation)
+        })
     }
 
     pub fn targets(&self) -> Result<Bdd, Stopped> {
-        self.guard.manager().cube(self.changed.iter().map(|var| var.primed()))
+        self.guard
+            .manager()
+            .cube(self.changed.iter().map(|var| var.primed()))
     }
 }
 
@@ -57,15 +69,36 @@ pub struct Inputs {
 
 impl Part {
     /// From conjuncts that are already localised.
-    pub fn new(scope: Scope, conjuncts: Vec<Cluster>, inputs: &Inputs, cluster_size: usize) -> Result<Self, Stopped> {
-        let clusters = cluster(scope.guard.manager(), conjuncts, cluster_size, &inputs.private)?;
+    pub fn new(
+        scope: Scope,
+        conjuncts: Vec<Cluster>,
+        inputs: &Inputs,
+        cluster_size: usize,
+    ) -> Result<Self, Stopped> {
+        let clusters = cluster(
+            scope.guard.manager(),
+            conjuncts,
+            cluster_size,
+            &inputs.private,
+        )?;
         Self::of(scope, clusters, inputs)
     }
 
     /// This part with more conjuncts, in a wider scope. Its own clusters are not tried together again.
-    pub fn extended(&self, scope: Scope, conjuncts: Vec<Cluster>, inputs: &Inputs, cluster_size: usize) -> Result<Self, Stopped> {
+    pub fn extended(
+        &self,
+        scope: Scope,
+        conjuncts: Vec<Cluster>,
+        inputs: &Inputs,
+        cluster_size: usize,
+    ) -> Result<Self, Stopped> {
         if self.clusters.len() == 1 {
-            return Self::new(scope, [&self.clusters[..], &conjuncts].concat(), inputs, cluster_size);
+            return Self::new(
+                scope,
+                [&self.clusters[..], &conjuncts].concat(),
+                inputs,
+                cluster_size,
+            );
         }
         let added = cluster(self.manager(), conjuncts, cluster_size, &inputs.private)?;
         Self::of(scope, [&self.clusters[..], &added].concat(), inputs)
@@ -77,11 +110,23 @@ impl Part {
             clusters.push(Cluster::new(manager.constant(true)));
         }
         let selector = scope.guard.support();
-        let private = clusters.iter().flat_map(|cluster| &cluster.support).filter(|var| inputs.private.contains(var));
-        let mut inputs: Vec<Var> = private.chain(inputs.observed.iter().filter(|var| !selector.contains(var))).copied().collect();
+        let private = clusters
+            .iter()
+            .flat_map(|cluster| &cluster.support)
+            .filter(|var| inputs.private.contains(var));
+        let mut inputs: Vec<Var> = private
+            .chain(inputs.observed.iter().filter(|var| !selector.contains(var)))
+            .copied()
+            .collect();
         inputs.sort_unstable();
         inputs.dedup();
-        Ok(Self { targets: scope.targets()?, scope, clusters, inputs, schedules: Default::default() })
+        Ok(Self {
+            targets: scope.targets()?,
+            scope,
+            clusters,
+            inputs,
+            schedules: Default::default(),
+        })
     }
 
     fn manager(&self) -> &Manager {
@@ -97,12 +142,17 @@ impl Part {
         let is_changed = |var| self.scope.changed.binary_search(&var).is_ok();
         let targets = self.scope.changed.iter().map(|var| var.primed());
         let mut steps = match direction {
-            Direction::Forward => {
-                schedule(&self.clusters, &[&self.inputs[..], &self.scope.changed].concat(), |var| !is_input(var) && !manager.is_next(var))
-            }
+            Direction::Forward => schedule(
+                &self.clusters,
+                &[&self.inputs[..], &self.scope.changed].concat(),
+                |var| !is_input(var) && !manager.is_next(var),
+            ),
             Direction::Backward => {
-                let quantified: Vec<Var> = self.inputs.iter().copied().chain(targets.clone()).collect();
-                schedule(&self.clusters, &quantified, |var| !is_input(var) && !is_changed(var))
+                let quantified: Vec<Var> =
+                    self.inputs.iter().copied().chain(targets.clone()).collect();
+                schedule(&self.clusters, &quantified, |var| {
+                    !is_input(var) && !is_changed(var)
+                })
             }
         };
         if direction == Direction::Forward
@@ -110,13 +160,19 @@ impl Part {
         {
             renamed.extend(targets);
         }
-        let steps = steps.into_iter().map(|(cluster, vars)| Ok((cluster, manager.cube(vars)?))).collect::<Result<_, _>>()?;
+        let steps = steps
+            .into_iter()
+            .map(|(cluster, vars)| Ok((cluster, manager.cube(vars)?)))
+            .collect::<Result<_, _>>()?;
         Ok(self.schedules[direction as usize].get_or_init(|| steps))
     }
 
     /// The states one step from `set`, by steps that satisfy the localised `label`.
     pub fn step(&self, direction: Direction, set: &Bdd, label: &Bdd) -> Result<Bdd, Stopped> {
-        let ((last, last_cube), earlier) = self.schedule(direction)?.split_last().expect("a part has a cluster");
+        let ((last, last_cube), earlier) = self
+            .schedule(direction)?
+            .split_last()
+            .expect("a part has a cluster");
         if earlier.is_empty() {
             return set.step(direction, &last.and(label)?, last_cube);
         }
@@ -135,12 +191,23 @@ impl Part {
 
     /// The move as one relation over states, if it is a single cluster.
     pub fn as_event(&self) -> Result<Option<Event>, Stopped> {
-        let [cluster] = &self.clusters[..] else { return Ok(None) };
+        let [cluster] = &self.clusters[..] else {
+            return Ok(None);
+        };
         let manager = self.manager();
-        let relation = cluster.relation.exists(&manager.cube(self.inputs.iter().copied())?)?;
-        let read = cluster.support.iter().filter(|&&var| !manager.is_next(var) && self.inputs.binary_search(&var).is_err());
+        let relation = cluster
+            .relation
+            .exists(&manager.cube(self.inputs.iter().copied())?)?;
+        let read = cluster
+            .support
+            .iter()
+            .filter(|&&var| !manager.is_next(var) && self.inputs.binary_search(&var).is_err());
         let sources = manager.cube(self.scope.changed.iter().copied())?;
         let cubes = [sources.and(&self.targets)?, self.targets.clone()];
-        Ok(Some(Event { relation, cubes, touched: read.chain(&self.scope.changed).copied().collect() }))
+        Ok(Some(Event {
+            relation,
+            cubes,
+            touched: read.chain(&self.scope.changed).copied().collect(),
+        }))
     }
 }

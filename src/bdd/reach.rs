@@ -23,18 +23,31 @@ pub struct Reach {
 impl Reach {
     /// `hull` holds every reachable state.
     pub fn new(machine: &Machine, hull: &Bdd, first_turn: u64) -> Self {
-        Self { layers: Layers::new(Direction::Forward, machine.init.clone(), hull.clone()), complete: None, turn: first_turn }
+        Self {
+            layers: Layers::new(Direction::Forward, machine.init.clone(), hull.clone()),
+            complete: None,
+            turn: first_turn,
+        }
     }
 
     pub fn known(&self) -> Option<&Bdd> {
-        self.complete.as_ref().or(self.layers.is_complete.then_some(&self.layers.reached))
+        self.complete
+            .as_ref()
+            .or(self.layers.is_complete.then_some(&self.layers.reached))
     }
 
     pub fn all(&mut self, machine: &Machine) -> Result<Bdd, Stopped> {
         if self.known().is_none() && machine.relation.is_split() {
             let everywhere = machine.manager().constant(true);
-            self.complete = Some(machine.relation.closure(Direction::Forward, &self.layers.reached, &everywhere)?);
-            crate::bdd::log(format!("saturated {}", self.complete.as_ref().unwrap().size()));
+            self.complete = Some(machine.relation.closure(
+                Direction::Forward,
+                &self.layers.reached,
+                &everywhere,
+            )?);
+            crate::bdd::log(format!(
+                "saturated {}",
+                self.complete.as_ref().unwrap().size()
+            ));
         }
         loop {
             match self.known() {
@@ -51,21 +64,39 @@ impl Reach {
             layers.advance(&machine.relation)?;
             layers.forget_previous();
         }
-        let diameter = if layers.reached.is_false() { 0 } else { layers.depth() as u64 + 1 };
+        let diameter = if layers.reached.is_false() {
+            0
+        } else {
+            layers.depth() as u64 + 1
+        };
         Ok((layers.reached, diameter))
     }
 
     /// Runs `work` on a set that holds every reachable state: just those, or all valuations.
-    pub fn with_care<T>(&mut self, machine: &Machine, mut work: impl FnMut(&mut Self, &Bdd) -> Result<T, Stopped>) -> Result<T, Stopped> {
+    pub fn with_care<T>(
+        &mut self,
+        machine: &Machine,
+        mut work: impl FnMut(&mut Self, &Bdd) -> Result<T, Stopped>,
+    ) -> Result<T, Stopped> {
         let manager = machine.manager();
         loop {
             if let Some(reachable) = manager.attempt(self.turn, || self.all(machine))? {
-                crate::bdd::log(format!("reachable known: {} depth {}", reachable.size(), self.layers.depth()));
+                crate::bdd::log(format!(
+                    "reachable known: {} depth {}",
+                    reachable.size(),
+                    self.layers.depth()
+                ));
                 return work(self, &reachable);
             }
-            crate::bdd::log(format!("turn {} without care, depth {}", self.turn, self.layers.depth()));
+            crate::bdd::log(format!(
+                "turn {} without care, depth {}",
+                self.turn,
+                self.layers.depth()
+            ));
             let (turn, before) = (self.turn, manager.work());
-            if let Some(result) = manager.attempt(turn * knob("CARELESS", 50) / 100 + 1, || work(self, &manager.constant(true)))? {
+            if let Some(result) = manager.attempt(turn * knob("CARELESS", 50) / 100 + 1, || {
+                work(self, &manager.constant(true))
+            })? {
                 self.turn = (manager.work() - before).max(1);
                 return Ok(result);
             }
@@ -74,7 +105,13 @@ impl Reach {
     }
 
     /// Whether some state of `targets` is reachable, and if `with_path`, a shortest path to one.
-    pub fn find(&mut self, machine: &Machine, targets: &Bdd, hull: &Bdd, with_path: bool) -> Result<Option<Walk>, Stopped> {
+    pub fn find(
+        &mut self,
+        machine: &Machine,
+        targets: &Bdd,
+        hull: &Bdd,
+        with_path: bool,
+    ) -> Result<Option<Walk>, Stopped> {
         let manager = machine.manager();
         let mut backward = Layers::new(Direction::Backward, targets.clone(), hull.clone());
         let mut turn = HEAD_START;
@@ -86,12 +123,26 @@ impl Reach {
                 if !with_path {
                     return Ok(Some(Walk::default()));
                 }
-                backward = Layers::new(Direction::Backward, targets.and(reachable)?, reachable.clone());
+                backward = Layers::new(
+                    Direction::Backward,
+                    targets.and(reachable)?,
+                    reachable.clone(),
+                );
             }
             let is_alone = self.known().is_some() || !machine.relation.is_split();
-            let forward_bias = if self.known().is_some() || !hull.is_true() { 1 } else { knob("BIAS", 3) };
-            let mut meeting = Meeting { forward: &mut self.layers, backward: &mut backward, forward_bias };
-            match manager.attempt(if is_alone { u64::MAX } else { turn }, || meeting.search(&machine.relation))? {
+            let forward_bias = if self.known().is_some() || !hull.is_true() {
+                1
+            } else {
+                knob("BIAS", 3)
+            };
+            let mut meeting = Meeting {
+                forward: &mut self.layers,
+                backward: &mut backward,
+                forward_bias,
+            };
+            match manager.attempt(if is_alone { u64::MAX } else { turn }, || {
+                meeting.search(&machine.relation)
+            })? {
                 Some(Some(place)) => break place,
                 Some(None) => return Ok(None),
                 // Saturation finds no layers, but usually ends long before they do.
@@ -99,7 +150,15 @@ impl Reach {
             }
             turn = turn.saturating_mul(2);
         };
-        let meeting = Meeting { forward: &mut self.layers, backward: &mut backward, forward_bias: 1 };
-        Ok(Some(if with_path { Walk::along(meeting.path(&machine.relation, &machine.layout, place)?) } else { Walk::default() }))
+        let meeting = Meeting {
+            forward: &mut self.layers,
+            backward: &mut backward,
+            forward_bias: 1,
+        };
+        Ok(Some(if with_path {
+            Walk::along(meeting.path(&machine.relation, &machine.layout, place)?)
+        } else {
+            Walk::default()
+        }))
     }
 }

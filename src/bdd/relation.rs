@@ -45,15 +45,46 @@ impl Label {
 
 impl Relation {
     /// `observed` has everything but fairness that labels and extensions will read of the system.
-    pub fn new(system: &System, moves: &Moves, layout: &Layout, observed: &[Lit], cluster_size: usize) -> Result<Self, Stopped> {
+    pub fn new(
+        system: &System,
+        moves: &Moves,
+        layout: &Layout,
+        observed: &[Lit],
+        cluster_size: usize,
+    ) -> Result<Self, Stopped> {
         let manager = &layout.manager;
         let inputs = sort_inputs(system, layout, observed);
-        let domains = |update: Update| system.word_ids().filter(move |&word| system.bits_of(word).first().is_some_and(|bit| bit.update == update)).map(|word| system.words[word.index()].domain);
-        let of_targets: Vec<Lit> = system.invar.iter().copied().chain(domains(Update::Free)).filter(|&lit| lit != Lit::TRUE).collect();
-        let of_inputs: Vec<Lit> = domains(Update::Input).filter(|&lit| lit != Lit::TRUE).collect();
+        let domains = |update: Update| {
+            system
+                .word_ids()
+                .filter(move |&word| {
+                    system
+                        .bits_of(word)
+                        .first()
+                        .is_some_and(|bit| bit.update == update)
+                })
+                .map(|word| system.words[word.index()].domain)
+        };
+        let of_targets: Vec<Lit> = system
+            .invar
+            .iter()
+            .copied()
+            .chain(domains(Update::Free))
+            .filter(|&lit| lit != Lit::TRUE)
+            .collect();
+        let of_inputs: Vec<Lit> = domains(Update::Input)
+            .filter(|&lit| lit != Lit::TRUE)
+            .collect();
         let of_moves = moves.moves.iter().flat_map(|one| &one.conjuncts);
-        let roots: Vec<Lit> = of_targets.iter().chain(&of_inputs).chain(of_moves).copied().collect();
-        let mut converted = Converter::all(&moves.aig, layout, &roots)?.into_iter().map(Cluster::new);
+        let roots: Vec<Lit> = of_targets
+            .iter()
+            .chain(&of_inputs)
+            .chain(of_moves)
+            .copied()
+            .collect();
+        let mut converted = Converter::all(&moves.aig, layout, &roots)?
+            .into_iter()
+            .map(Cluster::new);
         crate::bdd::log(format!("converted {} roots", roots.len()));
         let of_targets: Vec<Cluster> = converted.by_ref().take(of_targets.len()).collect();
         let of_inputs: Vec<Cluster> = converted.by_ref().take(of_inputs.len()).collect();
@@ -61,12 +92,24 @@ impl Relation {
         for one in &moves.moves {
             let mut changed: Vec<Var> = one.changed.iter().map(|&bit| layout.var(bit)).collect();
             changed.sort_unstable();
-            let guard = manager.minterm(one.guard.iter().map(|&(bit, value)| (layout.var(bit), value)))?;
+            let guard = manager.minterm(
+                one.guard
+                    .iter()
+                    .map(|&(bit, value)| (layout.var(bit), value)),
+            )?;
             let scope = Scope { guard, changed };
             let own = converted.by_ref().take(one.conjuncts.len());
-            let mut conjuncts = own.chain(of_inputs.iter().cloned()).map(|conjunct| scope.localise(&conjunct)).collect::<Result<Vec<_>, _>>()?;
+            let mut conjuncts = own
+                .chain(of_inputs.iter().cloned())
+                .map(|conjunct| scope.localise(&conjunct))
+                .collect::<Result<Vec<_>, _>>()?;
             let targets = scope.targets()?;
-            for condition in of_targets.iter().filter(|condition| condition.support.iter().any(|var| scope.changed.binary_search(var).is_ok())) {
+            for condition in of_targets.iter().filter(|condition| {
+                condition
+                    .support
+                    .iter()
+                    .any(|var| scope.changed.binary_search(var).is_ok())
+            }) {
                 conjuncts.push(Cluster::new(condition.relation.primed(&targets)?));
             }
             parts.push(Part::new(scope, conjuncts, &inputs, cluster_size)?);
@@ -77,27 +120,69 @@ impl Relation {
     /// The product with more state bits and `conjuncts` that constrain them.
     pub fn extended(&self, bits: &[Var], conjuncts: &[Cluster]) -> Result<Self, Stopped> {
         let extend = |part: &Part| {
-            let mut scope = Scope { guard: part.scope.guard.clone(), changed: [&part.scope.changed, bits].concat() };
+            let mut scope = Scope {
+                guard: part.scope.guard.clone(),
+                changed: [&part.scope.changed, bits].concat(),
+            };
             scope.changed.sort_unstable();
-            let added = conjuncts.iter().map(|conjunct| scope.localise(conjunct)).collect::<Result<Vec<_>, _>>()?;
+            let added = conjuncts
+                .iter()
+                .map(|conjunct| scope.localise(conjunct))
+                .collect::<Result<Vec<_>, _>>()?;
             part.extended(scope, added, &self.inputs, self.cluster_size)
         };
-        Self::of(self.parts.iter().map(extend).collect::<Result<_, _>>()?, self.inputs.clone(), self.cluster_size)
+        Self::of(
+            self.parts.iter().map(extend).collect::<Result<_, _>>()?,
+            self.inputs.clone(),
+            self.cluster_size,
+        )
     }
 
-    fn of(mut parts: Vec<Part>, inputs: std::rc::Rc<Inputs>, cluster_size: usize) -> Result<Self, Stopped> {
-        parts.retain(|part| !part.clusters.iter().any(|cluster| cluster.relation.is_false()));
+    fn of(
+        mut parts: Vec<Part>,
+        inputs: std::rc::Rc<Inputs>,
+        cluster_size: usize,
+    ) -> Result<Self, Stopped> {
+        parts.retain(|part| {
+            !part
+                .clusters
+                .iter()
+                .any(|cluster| cluster.relation.is_false())
+        });
         let (mut events, mut others) = (Vec::new(), Vec::new());
         for (index, part) in parts.iter().enumerate() {
-            match if parts.len() > 1 { part.as_event()? } else { None } {
+            match if parts.len() > 1 {
+                part.as_event()?
+            } else {
+                None
+            } {
                 Some(event) => events.push(event),
                 None => others.push(index),
             }
         }
         if crate::bdd::knob("LOG", 0) > 0 {
-            crate::bdd::log(format!("relation: {} events of {} nodes, others {:?}", events.len(), events.iter().map(|e| e.relation.size()).sum::<usize>(), others.iter().take(5).map(|&i| parts[i].clusters.iter().map(|c| c.relation.size()).collect::<Vec<_>>()).collect::<Vec<_>>()));
+            crate::bdd::log(format!(
+                "relation: {} events of {} nodes, others {:?}",
+                events.len(),
+                events.iter().map(|e| e.relation.size()).sum::<usize>(),
+                others
+                    .iter()
+                    .take(5)
+                    .map(|&i| parts[i]
+                        .clusters
+                        .iter()
+                        .map(|c| c.relation.size())
+                        .collect::<Vec<_>>())
+                    .collect::<Vec<_>>()
+            ));
         }
-        Ok(Self { parts, events: (!events.is_empty()).then(|| Events::new(events)), others, inputs, cluster_size })
+        Ok(Self {
+            parts,
+            events: (!events.is_empty()).then(|| Events::new(events)),
+            others,
+            inputs,
+            cluster_size,
+        })
     }
 
     pub fn is_split(&self) -> bool {
@@ -106,9 +191,17 @@ impl Relation {
 
     pub fn label(&self, aig: &Aig, layout: &Layout, lit: Lit) -> Result<Label, Stopped> {
         let condition = Cluster::new(Converter::one(aig, layout, lit)?);
-        let reads_step = condition.support.iter().any(|&var| layout.manager.is_next(var) || self.inputs.observed.contains(&var));
+        let reads_step = condition
+            .support
+            .iter()
+            .any(|&var| layout.manager.is_next(var) || self.inputs.observed.contains(&var));
         let form = if reads_step {
-            Form::Step(self.parts.iter().map(|part| Ok(part.scope.localise(&condition)?.relation)).collect::<Result<_, _>>()?)
+            Form::Step(
+                self.parts
+                    .iter()
+                    .map(|part| Ok(part.scope.localise(&condition)?.relation))
+                    .collect::<Result<_, _>>()?,
+            )
         } else {
             Form::State(condition.relation)
         };
@@ -129,13 +222,24 @@ impl Relation {
     }
 
     /// The same, by steps that satisfy `label`.
-    pub fn step_where(&self, direction: Direction, set: &Bdd, label: &Label) -> Result<Bdd, Stopped> {
+    pub fn step_where(
+        &self,
+        direction: Direction,
+        set: &Bdd,
+        label: &Label,
+    ) -> Result<Bdd, Stopped> {
         match (&label.form, direction) {
             (Form::State(sources), Direction::Forward) => self.step(direction, &set.and(sources)?),
             (Form::State(sources), Direction::Backward) => self.step(direction, set)?.and(sources),
             (Form::Step(conditions), _) => {
-                let mut allowed = self.parts.iter().zip(conditions).filter(|(_, condition)| !condition.is_false());
-                allowed.try_fold(set.manager().constant(false), |found, (part, condition)| found.or(&part.step(direction, set, condition)?))
+                let mut allowed = self
+                    .parts
+                    .iter()
+                    .zip(conditions)
+                    .filter(|(_, condition)| !condition.is_false());
+                allowed.try_fold(set.manager().constant(false), |found, (part, condition)| {
+                    found.or(&part.step(direction, set, condition)?)
+                })
             }
         }
     }
@@ -155,8 +259,14 @@ impl Relation {
             }
             for &part in &self.others {
                 // Chaining: with several parts, each also moves what the earlier ones have just found.
-                let sources = if self.is_split() { &found } else { smaller(&frontier, &found) };
-                found = found.or(&self.parts[part].step(direction, sources, &everywhere)?.and(&within)?)?;
+                let sources = if self.is_split() {
+                    &found
+                } else {
+                    smaller(&frontier, &found)
+                };
+                found = found.or(&self.parts[part]
+                    .step(direction, sources, &everywhere)?
+                    .and(&within)?)?;
             }
             frontier = found.minus(&before)?;
         }
@@ -169,15 +279,28 @@ pub fn smaller<'a>(a: &'a Bdd, b: &'a Bdd) -> &'a Bdd {
 }
 
 fn sort_inputs(system: &System, layout: &Layout, observed: &[Lit]) -> Inputs {
-    let fairness = system.justice.iter().copied().chain(system.compassion.iter().map(|pair| pair.1));
+    let fairness = system
+        .justice
+        .iter()
+        .copied()
+        .chain(system.compassion.iter().map(|pair| pair.1));
     let mut pending: Vec<Lit> = observed.iter().copied().chain(fairness).collect();
     let mut is_read = vec![false; system.aig.gates().len()];
     while let Some(lit) = pending.pop() {
-        if let (false, Gate::And(a, b)) = (std::mem::replace(&mut is_read[lit.node()], true), system.aig.gate(lit)) {
+        if let (false, Gate::And(a, b)) = (
+            std::mem::replace(&mut is_read[lit.node()], true),
+            system.aig.gate(lit),
+        ) {
             pending.extend([a, b]);
         }
     }
-    let inputs = system.bit_ids().filter(|bit| system.bits[bit.index()].is_input());
-    let (observed, private): (Vec<_>, Vec<_>) = inputs.partition(|bit| is_read[system.bits[bit.index()].now.node()]);
-    Inputs { observed: observed.into_iter().map(|bit| layout.var(bit)).collect(), private: private.into_iter().map(|bit| layout.var(bit)).collect() }
+    let inputs = system
+        .bit_ids()
+        .filter(|bit| system.bits[bit.index()].is_input());
+    let (observed, private): (Vec<_>, Vec<_>) =
+        inputs.partition(|bit| is_read[system.bits[bit.index()].now.node()]);
+    Inputs {
+        observed: observed.into_iter().map(|bit| layout.var(bit)).collect(),
+        private: private.into_iter().map(|bit| layout.var(bit)).collect(),
+    }
 }

@@ -52,10 +52,26 @@ impl Session {
     /// Chooses the order. Diagrams are built with the first question.
     pub fn new(system: std::sync::Arc<System>, setup: Setup) -> Result<Self, Stopped> {
         let moves = Moves::new(&system, setup.tuning.split_moves);
-        crate::bdd::log(format!("session: {} words {} bits {} gates {} moves", system.words.len(), system.bits.len(), system.aig.gates().len(), moves.moves.len()));
+        crate::bdd::log(format!(
+            "session: {} words {} bits {} gates {} moves",
+            system.words.len(),
+            system.bits.len(),
+            system.aig.gates().len(),
+            moves.moves.len()
+        ));
         let order = static_order(&system, &moves, &setup.observed, &setup.order);
-        let layout = Layout::new(Manager::new(setup.memory, setup.tuning.sift_at)?, &system, &order)?;
-        Ok(Self { system, setup, moves, layout, built: None })
+        let layout = Layout::new(
+            Manager::new(setup.memory, setup.tuning.sift_at)?,
+            &system,
+            &order,
+        )?;
+        Ok(Self {
+            system,
+            setup,
+            moves,
+            layout,
+            built: None,
+        })
     }
 
     pub fn usage(&self) -> Usage {
@@ -66,7 +82,11 @@ impl Session {
         self.layout.order()
     }
 
-    fn ask<T>(&mut self, budget: &Budget, question: impl FnOnce(&mut Built, &System, &Setup) -> Result<T, Stopped>) -> Result<T, Stopped> {
+    fn ask<T>(
+        &mut self,
+        budget: &Budget,
+        question: impl FnOnce(&mut Built, &System, &Setup) -> Result<T, Stopped>,
+    ) -> Result<T, Stopped> {
         let manager = self.layout.manager.clone();
         let needed = 2 * stack_needed(&manager);
         stacker::maybe_grow(needed, 2 * needed, || {
@@ -74,10 +94,25 @@ impl Session {
                 let built = match &mut self.built {
                     Some(built) => built,
                     unbuilt => {
-                        let relation = Relation::new(&self.system, &self.moves, &self.layout, &self.setup.observed, self.setup.tuning.cluster_size)?;
+                        let relation = Relation::new(
+                            &self.system,
+                            &self.moves,
+                            &self.layout,
+                            &self.setup.observed,
+                            self.setup.tuning.cluster_size,
+                        )?;
                         let machine = Machine::new(&self.system, self.layout.clone(), relation)?;
-                        let reach = Reach::new(&machine, &manager.constant(true), self.setup.tuning.first_turn);
-                        unbuilt.insert(Built { machine, reach, ctl: None, spare: Vec::new() })
+                        let reach = Reach::new(
+                            &machine,
+                            &manager.constant(true),
+                            self.setup.tuning.first_turn,
+                        );
+                        unbuilt.insert(Built {
+                            machine,
+                            reach,
+                            ctl: None,
+                            spare: Vec::new(),
+                        })
                     }
                 };
                 question(built, &self.system, &self.setup)
@@ -86,81 +121,183 @@ impl Session {
     }
 
     /// A run of `product` that meets the goal. It is this session's system, perhaps with a tableau added.
-    pub fn search(&mut self, product: &System, goal: Goal, budget: &Budget) -> Result<Option<Run>, Stopped> {
-        self.ask(budget, |Built { machine: model, reach, spare, .. }, system, setup| {
-            let is_extended = product.bits.len() > system.bits.len();
-            let extended = is_extended.then(|| model.extended(system, product, spare)).transpose()?;
-            let machine = extended.as_ref().unwrap_or(model);
-            let walk = match goal {
-                Goal::Reach(lit) => {
-                    let targets = Converter::one(&product.aig, &machine.layout, lit)?;
-                    if is_extended {
-                        reach.with_care(model, |_, care| Reach::new(machine, care, 0).find(machine, &targets, care, setup.traces))?
-                    } else {
-                        reach.find(machine, &targets, &machine.manager().constant(true), setup.traces)?
+    pub fn search(
+        &mut self,
+        product: &System,
+        goal: Goal,
+        budget: &Budget,
+    ) -> Result<Option<Run>, Stopped> {
+        self.ask(
+            budget,
+            |Built {
+                 machine: model,
+                 reach,
+                 spare,
+                 ..
+             },
+             system,
+             setup| {
+                let is_extended = product.bits.len() > system.bits.len();
+                let extended = is_extended
+                    .then(|| model.extended(system, product, spare))
+                    .transpose()?;
+                let machine = extended.as_ref().unwrap_or(model);
+                let walk = match goal {
+                    Goal::Reach(lit) => {
+                        let targets = Converter::one(&product.aig, &machine.layout, lit)?;
+                        if is_extended {
+                            reach.with_care(model, |_, care| {
+                                Reach::new(machine, care, 0).find(
+                                    machine,
+                                    &targets,
+                                    care,
+                                    setup.traces,
+                                )
+                            })?
+                        } else {
+                            reach.find(
+                                machine,
+                                &targets,
+                                &machine.manager().constant(true),
+                                setup.traces,
+                            )?
+                        }
                     }
-                }
-                Goal::FairPath => {
-                    let (care, core) = reach.with_care(model, |_, care| Ok((care.clone(), machine.fair_core(care, &machine.init)?)))?;
-                    crate::bdd::log(format!("fair core {}", core.size()));
-                    if !setup.traces && machine.init.meets(&core) { Some(Walk::default()) } else { machine.lasso(&machine.init, &care, &core)? }
-                }
-            };
-            crate::bdd::log(format!("searched"));
-            walk.map(|walk| run_of(&walk, product, &machine.layout)).transpose()
-        })
+                    Goal::FairPath => {
+                        let (care, core) = reach.with_care(model, |_, care| {
+                            Ok((care.clone(), machine.fair_core(care, &machine.init)?))
+                        })?;
+                        crate::bdd::log(format!("fair core {}", core.size()));
+                        if !setup.traces && machine.init.meets(&core) {
+                            Some(Walk::default())
+                        } else {
+                            machine.lasso(&machine.init, &care, &core)?
+                        }
+                    }
+                };
+                crate::bdd::log(format!("searched"));
+                walk.map(|walk| run_of(&walk, product, &machine.layout))
+                    .transpose()
+            },
+        )
     }
 
     /// A fair lasso from one state, given by bit.
     pub fn lasso_from(&mut self, state: &[bool], budget: &Budget) -> Result<Option<Run>, Stopped> {
-        self.ask(budget, |Built { machine, reach, ctl, .. }, system, setup| {
-            let bits = system.bit_ids().filter(|bit| !system.bits[bit.index()].is_input());
-            let source = machine.manager().minterm(bits.map(|bit| (machine.layout.var(bit), state[bit.index()])))?;
-            let fair = reach.with_care(machine, |_, care| Ok(fair_states(ctl, machine, system, care)?.universe.clone()))?;
-            if !setup.traces || !source.implies(&fair) {
-                return Ok(source.implies(&fair).then(Run::default));
-            }
-            let core = if machine.compassion.is_empty() { fair.clone() } else { machine.fair_core(&fair, &fair)? };
-            machine.lasso(&source, &fair, &core)?.map(|walk| run_of(&walk, system, &machine.layout)).transpose()
-        })
+        self.ask(
+            budget,
+            |Built {
+                 machine,
+                 reach,
+                 ctl,
+                 ..
+             },
+             system,
+             setup| {
+                let bits = system
+                    .bit_ids()
+                    .filter(|bit| !system.bits[bit.index()].is_input());
+                let source = machine
+                    .manager()
+                    .minterm(bits.map(|bit| (machine.layout.var(bit), state[bit.index()])))?;
+                let fair = reach.with_care(machine, |_, care| {
+                    Ok(fair_states(ctl, machine, system, care)?.universe.clone())
+                })?;
+                if !setup.traces || !source.implies(&fair) {
+                    return Ok(source.implies(&fair).then(Run::default));
+                }
+                let core = if machine.compassion.is_empty() {
+                    fair.clone()
+                } else {
+                    machine.fair_core(&fair, &fair)?
+                };
+                machine
+                    .lasso(&source, &fair, &core)?
+                    .map(|walk| run_of(&walk, system, &machine.layout))
+                    .transpose()
+            },
+        )
     }
 
     /// A counterexample to a CTL formula, unless it holds in every fair initial state.
-    pub fn refute(&mut self, formula: &Formula<Lit>, budget: &Budget) -> Result<Option<Run>, Stopped> {
-        self.ask(budget, |Built { machine, reach, ctl, .. }, system, setup| {
-            for conjunct in conjuncts(formula) {
-                // The outermost AG is a search from the initial states, and needs no fixpoint.
-                let (body, is_global) = match formula[conjunct] {
-                    Node::Globally(Mode::AllPaths, None, body) => (body, true),
-                    _ => (conjunct, false),
-                };
-                let failure = reach.with_care(machine, |reach, care| {
-                    let failing = Labelling::new(machine, fair_states(ctl, machine, system, care)?, &system.aig, formula).states(body, false)?;
-                    if is_global {
-                        return reach.find(machine, &failing, care, setup.traces);
+    pub fn refute(
+        &mut self,
+        formula: &Formula<Lit>,
+        budget: &Budget,
+    ) -> Result<Option<Run>, Stopped> {
+        self.ask(
+            budget,
+            |Built {
+                 machine,
+                 reach,
+                 ctl,
+                 ..
+             },
+             system,
+             setup| {
+                for conjunct in conjuncts(formula) {
+                    // The outermost AG is a search from the initial states, and needs no fixpoint.
+                    let (body, is_global) = match formula[conjunct] {
+                        Node::Globally(Mode::AllPaths, None, body) => (body, true),
+                        _ => (conjunct, false),
+                    };
+                    let failure = reach.with_care(machine, |reach, care| {
+                        let failing = Labelling::new(
+                            machine,
+                            fair_states(ctl, machine, system, care)?,
+                            &system.aig,
+                            formula,
+                        )
+                        .states(body, false)?;
+                        if is_global {
+                            return reach.find(machine, &failing, care, setup.traces);
+                        }
+                        let failing = failing.and(&machine.init)?;
+                        Ok((!failing.is_false())
+                            .then(|| Walk::along(vec![machine.layout.pick(&failing)])))
+                    })?;
+                    let Some(mut walk) = failure else { continue };
+                    crate::bdd::log(format!("ctl fails"));
+                    if let (true, Some((_, ctl))) = (setup.traces, ctl) {
+                        Labelling::new(machine, ctl, &system.aig, formula)
+                            .explain(&mut walk, body, false)?;
                     }
-                    let failing = failing.and(&machine.init)?;
-                    Ok((!failing.is_false()).then(|| Walk::along(vec![machine.layout.pick(&failing)])))
-                })?;
-                let Some(mut walk) = failure else { continue };
-                crate::bdd::log(format!("ctl fails"));
-                if let (true, Some((_, ctl))) = (setup.traces, ctl) {
-                    Labelling::new(machine, ctl, &system.aig, formula).explain(&mut walk, body, false)?;
+                    return run_of(&walk, system, &machine.layout).map(Some);
                 }
-                return run_of(&walk, system, &machine.layout).map(Some);
-            }
-            Ok(None)
-        })
+                Ok(None)
+            },
+        )
     }
 
     /// COMPUTE MIN, or MAX if `greatest`, among the reachable fair states.
-    pub fn distance(&mut self, from: &Formula<Lit>, to: &Formula<Lit>, greatest: bool, budget: &Budget) -> Result<Distance, Stopped> {
-        self.ask(budget, |Built { machine, reach, ctl, .. }, system, _| {
-            let ctl = fair_states(ctl, machine, system, &reach.all(machine)?)?;
-            let from = Labelling::new(machine, ctl, &system.aig, from).states(from.root(), true)?;
-            let to = Labelling::new(machine, ctl, &system.aig, to).states(to.root(), true)?;
-            if greatest { machine.greatest_distance(&from, &to, &ctl.universe) } else { machine.least_distance(&from, &to, &ctl.universe) }
-        })
+    pub fn distance(
+        &mut self,
+        from: &Formula<Lit>,
+        to: &Formula<Lit>,
+        greatest: bool,
+        budget: &Budget,
+    ) -> Result<Distance, Stopped> {
+        self.ask(
+            budget,
+            |Built {
+                 machine,
+                 reach,
+                 ctl,
+                 ..
+             },
+             system,
+             _| {
+                let ctl = fair_states(ctl, machine, system, &reach.all(machine)?)?;
+                let from =
+                    Labelling::new(machine, ctl, &system.aig, from).states(from.root(), true)?;
+                let to = Labelling::new(machine, ctl, &system.aig, to).states(to.root(), true)?;
+                if greatest {
+                    machine.greatest_distance(&from, &to, &ctl.universe)
+                } else {
+                    machine.least_distance(&from, &to, &ctl.universe)
+                }
+            },
+        )
     }
 
     /// The number of reachable states, and of the breadth-first layers that they form.
@@ -172,16 +309,29 @@ impl Session {
     }
 
     /// A state with no successor, by bit: any state, or a reachable one.
-    pub fn stuck_state(&mut self, reachable: bool, budget: &Budget) -> Result<Option<Vec<bool>>, Stopped> {
+    pub fn stuck_state(
+        &mut self,
+        reachable: bool,
+        budget: &Budget,
+    ) -> Result<Option<Vec<bool>>, Stopped> {
         self.ask(budget, |Built { machine, reach, .. }, system, _| {
-            let states = if reachable { reach.all(machine)? } else { states_where(system, &machine.layout, std::iter::empty())? };
+            let states = if reachable {
+                reach.all(machine)?
+            } else {
+                states_where(system, &machine.layout, std::iter::empty())?
+            };
             let stuck = states.minus(&machine.preimage(&machine.manager().constant(true))?)?;
             Ok((!stuck.is_false()).then(|| machine.layout.bits(&machine.layout.pick(&stuck))))
         })
     }
 }
 
-fn fair_states<'a>(known: &'a mut Option<(Bdd, Ctl)>, machine: &Machine, system: &System, care: &Bdd) -> Result<&'a mut Ctl, Stopped> {
+fn fair_states<'a>(
+    known: &'a mut Option<(Bdd, Ctl)>,
+    machine: &Machine,
+    system: &System,
+    care: &Bdd,
+) -> Result<&'a mut Ctl, Stopped> {
     let ctl = match known.take_if(|(found_in, _)| found_in == care) {
         Some((_, ctl)) => ctl,
         None if system.always_goes_on() => Ctl::new(care.clone()),

@@ -19,7 +19,10 @@ pub struct Walk {
 
 impl Walk {
     pub fn along(states: Vec<State>) -> Self {
-        Self { states, ..Self::default() }
+        Self {
+            states,
+            ..Self::default()
+        }
     }
 
     fn last(&self) -> &State {
@@ -38,11 +41,20 @@ impl Machine {
     }
 
     /// A shortest path from `sources` to `targets` through `within`, or else the search from `sources`.
-    fn shortest(&self, sources: Bdd, targets: &Bdd, within: &Bdd) -> Result<Result<Vec<State>, Layers>, Stopped> {
+    fn shortest(
+        &self,
+        sources: Bdd,
+        targets: &Bdd,
+        within: &Bdd,
+    ) -> Result<Result<Vec<State>, Layers>, Stopped> {
         let within = within.or(targets)?.or(&sources)?;
         let mut forward = Layers::new(Direction::Forward, sources, within.clone());
         let mut backward = Layers::new(Direction::Backward, targets.clone(), within);
-        let mut meeting = Meeting { forward: &mut forward, backward: &mut backward, forward_bias: 1 };
+        let mut meeting = Meeting {
+            forward: &mut forward,
+            backward: &mut backward,
+            forward_bias: 1,
+        };
         match meeting.search(&self.relation)? {
             Some(place) => meeting.path(&self.relation, &self.layout, place).map(Ok),
             None => Ok(Err(forward)),
@@ -51,29 +63,52 @@ impl Machine {
 
     /// Goes the shortest way through `within` to `targets`, if there is one.
     pub fn walk_to(&self, walk: &mut Walk, targets: &Bdd, within: &Bdd) -> Result<bool, Stopped> {
-        Ok(self.shortest(self.end_of(walk)?, targets, within)?.map(|path| walk.append(path)).is_ok())
+        Ok(self
+            .shortest(self.end_of(walk)?, targets, within)?
+            .map(|path| walk.append(path))
+            .is_ok())
     }
 
     /// Takes one step, to a successor in `targets`, which must hold one.
     pub fn step_to(&self, walk: &mut Walk, targets: &Bdd) -> Result<(), Stopped> {
-        let successors = self.relation.step(Direction::Forward, &self.end_of(walk)?)?;
-        walk.states.push(self.layout.pick(&successors.and(targets)?));
+        let successors = self
+            .relation
+            .step(Direction::Forward, &self.end_of(walk)?)?;
+        walk.states
+            .push(self.layout.pick(&successors.and(targets)?));
         Ok(())
     }
 
     /// A fair lasso from one of `sources` that stays `within`, if that leads to its fair `core`.
     pub fn lasso(&self, sources: &Bdd, within: &Bdd, core: &Bdd) -> Result<Option<Walk>, Stopped> {
-        let Ok(approach) = self.shortest(sources.clone(), core, within)? else { return Ok(None) };
+        let Ok(approach) = self.shortest(sources.clone(), core, within)? else {
+            return Ok(None);
+        };
         let cycle = self.fair_cycle(Walk::along(approach).last().clone(), core)?;
         // The search may have wandered far, so the stem is found anew, to whichever state is nearest.
-        let singletons = cycle.states.iter().map(|state| Ok(!&self.layout.singleton(state)?)).collect::<Result<_, _>>()?;
+        let singletons = cycle
+            .states
+            .iter()
+            .map(|state| Ok(!&self.layout.singleton(state)?))
+            .collect::<Result<_, _>>()?;
         let on_cycle = !&super::convert::conjoin(self.manager(), singletons)?;
-        let Ok(stem) = self.shortest(sources.clone(), &on_cycle, within)? else { return Ok(None) };
+        let Ok(stem) = self.shortest(sources.clone(), &on_cycle, within)? else {
+            return Ok(None);
+        };
         let mut walk = Walk::along(stem);
         let (start, length) = (walk.states.len() - 1, cycle.states.len() - 1);
-        let entry = cycle.states.iter().position(|state| state == walk.last()).expect("the stem ends on the cycle");
-        walk.states.extend((1..=length).map(|offset| cycle.states[(entry + offset) % length].clone()));
-        walk.labels = cycle.labels.iter().map(|&(step, lit)| (start + (step + length - entry) % length, lit)).collect();
+        let entry = cycle
+            .states
+            .iter()
+            .position(|state| state == walk.last())
+            .expect("the stem ends on the cycle");
+        walk.states
+            .extend((1..=length).map(|offset| cycle.states[(entry + offset) % length].clone()));
+        walk.labels = cycle
+            .labels
+            .iter()
+            .map(|&(step, lit)| (start + (step + length - entry) % length, lit))
+            .collect();
         walk.loop_start = Some(start);
         Ok(Some(walk))
     }
@@ -81,8 +116,13 @@ impl Machine {
     /// Visits each fairness condition and tries to return. Where that fails the walk has gone down
     /// to a lower component, and in a lowest one it cannot fail.
     fn fair_cycle(&self, mut start: State, core: &Bdd) -> Result<Walk, Stopped> {
-        let conditions = self.justice.iter().chain(self.compassion.iter().map(|pair| &pair.1));
-        let conditions: Vec<(&Label, Bdd)> = conditions.map(|label| Ok((label, self.sources_of(label, core)?))).collect::<Result<_, _>>()?;
+        let conditions = self
+            .justice
+            .iter()
+            .chain(self.compassion.iter().map(|pair| &pair.1));
+        let conditions: Vec<(&Label, Bdd)> = conditions
+            .map(|label| Ok((label, self.sources_of(label, core)?)))
+            .collect::<Result<_, _>>()?;
         loop {
             let home = self.layout.singleton(&start)?;
             let mut walk = Walk::along(vec![start]);
@@ -91,7 +131,10 @@ impl Machine {
             while let Some(index) = self.walk_to_nearest(&mut walk, &pending, core)? {
                 let (label, _) = pending.remove(index);
                 let here = self.end_of(&walk)?;
-                let mut successors = self.relation.step_where(Direction::Forward, &here, label)?.and(core)?;
+                let mut successors = self
+                    .relation
+                    .step_where(Direction::Forward, &here, label)?
+                    .and(core)?;
                 walk.labels.push((walk.states.len() - 1, label.lit));
                 // Conditions on the state alone are met by the same step.
                 pending.retain(|(other, _)| !other.holds_on_leaving(&here));
@@ -103,11 +146,15 @@ impl Machine {
             let mut sources = self.end_of(&walk)?;
             let has_moved = walk.states.len() > 1;
             if !has_moved {
-                sources = self.relation.step(Direction::Forward, &sources)?.and(core)?;
+                sources = self
+                    .relation
+                    .step(Direction::Forward, &sources)?
+                    .and(core)?;
             }
             match self.shortest(sources, &home, core)? {
                 Ok(path) => {
-                    walk.states.extend(path.into_iter().skip(usize::from(has_moved)));
+                    walk.states
+                        .extend(path.into_iter().skip(usize::from(has_moved)));
                     return Ok(walk);
                 }
                 Err(search) => start = self.layout.pick(search.frontier()),
@@ -116,20 +163,32 @@ impl Machine {
     }
 
     /// Goes to the nearest source of a pending condition, and says which.
-    fn walk_to_nearest(&self, walk: &mut Walk, pending: &[&(&Label, Bdd)], core: &Bdd) -> Result<Option<usize>, Stopped> {
-        let targets = pending.iter().try_fold(self.manager().constant(false), |all, (_, sources)| all.or(sources))?;
+    fn walk_to_nearest(
+        &self,
+        walk: &mut Walk,
+        pending: &[&(&Label, Bdd)],
+        core: &Bdd,
+    ) -> Result<Option<usize>, Stopped> {
+        let targets = pending
+            .iter()
+            .try_fold(self.manager().constant(false), |all, (_, sources)| {
+                all.or(sources)
+            })?;
         if !self.walk_to(walk, &targets, core)? {
             return Ok(None);
         }
         let here = self.end_of(walk)?;
-        Ok(pending.iter().position(|(_, sources)| here.implies(sources)))
+        Ok(pending
+            .iter()
+            .position(|(_, sources)| here.implies(sources)))
     }
 
     /// Ends the walk with a fair lasso in `within`, where its last state has one.
     pub fn walk_for_ever(&self, walk: &mut Walk, within: &Bdd, core: &Bdd) -> Result<(), Stopped> {
         if let Some(lasso) = self.lasso(&self.end_of(walk)?, within, core)? {
             let offset = walk.states.len() - 1;
-            walk.labels.extend(lasso.labels.iter().map(|&(step, lit)| (offset + step, lit)));
+            walk.labels
+                .extend(lasso.labels.iter().map(|&(step, lit)| (offset + step, lit)));
             walk.loop_start = lasso.loop_start.map(|start| offset + start);
             walk.append(lasso.states);
         }

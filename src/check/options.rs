@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use crate::bdd::Tuning;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
     /// The portfolio of all the others.
@@ -30,6 +32,12 @@ pub struct Options {
     pub interrupt: Arc<AtomicBool>,
     /// Names of variables or their bits, to start the BDD order with.
     pub order: Vec<String>,
+    /// The most work for one question, in units of about a microsecond. Unlike a deadline, it
+    /// gives the same result on every run with one job.
+    pub work_limit: Option<u64>,
+    /// The work that the BDD engine does alone before the others start.
+    pub head_start: u64,
+    pub tuning: Tuning,
 }
 
 impl Default for Options {
@@ -42,6 +50,9 @@ impl Default for Options {
             memory: None,
             interrupt: Arc::default(),
             order: Vec::new(),
+            work_limit: None,
+            head_start: crate::bdd::knob("HEAD", 10_000),
+            tuning: Tuning::default(),
         }
     }
 }

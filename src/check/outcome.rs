@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
+use crate::bdd::Distance;
 use crate::budget::Stopped;
 use crate::model::Value;
 use crate::syntax::Diagnostic;
@@ -24,14 +25,6 @@ pub enum Verdict {
     Fails(Option<Trace>),
     Computed(Distance),
     Unknown(Stopped),
-}
-
-/// The result of COMPUTE.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Distance {
-    Steps(u64),
-    Infinite,
-    Undefined,
 }
 
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use super::{BitId, Constants, Gate, Lit, System, Update, WordId};
 /// The words and gates that some literals depend on, now or through any number of steps.
 #[derive(Clone, Debug)]
 pub struct Influence {
-    words: Vec<bool>,
+    pub words: Vec<bool>,
     nodes: Vec<bool>,
     fair: bool,
 }
@@ -55,19 +55,6 @@ impl Influence {
             }
         }
         Self { words, nodes, fair }
-    }
-
-    pub fn word_count(&self) -> usize {
-        self.words.iter().filter(|&&kept| kept).count()
-    }
-
-    /// How many of this one's words `other` lacks.
-    pub fn words_outside(&self, other: &Self) -> usize {
-        self.words
-            .iter()
-            .zip(&other.words)
-            .filter(|&(&here, &there)| here && !there)
-            .count()
     }
 }
 

@@ -86,7 +86,7 @@ impl<'a> Simulator<'a> {
             {
                 return Err(Stopped::Bound);
             }
-            budget.spend(self.schedule.len() as u64 / 500)?;
+            budget.spend(1 + (self.schedule.len() + present.len()) as u64 / 500)?;
             position = run
                 .loop_start
                 .filter(|_| position + 1 == last)

@@ -122,7 +122,9 @@ impl Bdd {
     }
 
     pub fn top_level(&self) -> Option<u32> {
-        self.edge.index().map(|index| self.manager.level(super::Var(index)))
+        self.edge
+            .index()
+            .map(|index| self.manager.level(super::Var(index)))
     }
 
     pub fn size(&self) -> usize {

@@ -46,6 +46,16 @@ pub struct Usage {
     pub reorderings: u64,
 }
 
+impl Usage {
+    /// The usage of two managers, one after the other.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            peak_nodes: self.peak_nodes.max(other.peak_nodes),
+            reorderings: self.reorderings + other.reorderings,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Manager(pub(super) Rc<Inner>);
 

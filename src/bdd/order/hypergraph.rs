@@ -31,7 +31,9 @@ impl Supports {
         for &gate in aig.gates() {
             let mut set: Vec<u32> = match gate {
                 Gate::And(a, b) => match (of_node[a.node()], of_node[b.node()]) {
-                    (Some(a), Some(b)) if a != b => [&sets[a as usize][..], &sets[b as usize][..]].concat(),
+                    (Some(a), Some(b)) if a != b => {
+                        [&sets[a as usize][..], &sets[b as usize][..]].concat()
+                    }
                     (a, b) => {
                         of_node.push(a.and(b));
                         continue;
@@ -59,14 +61,33 @@ struct Builder<'a> {
 }
 
 impl Hypergraph {
-    pub fn new(system: &System, moves: &Moves, observed: &[Lit], bundle_of: &[u32], vertices: usize) -> Self {
+    pub fn new(
+        system: &System,
+        moves: &Moves,
+        observed: &[Lit],
+        bundle_of: &[u32],
+        vertices: usize,
+    ) -> Self {
         let aig = &moves.aig;
         let vertex_of = |gate| match gate {
-            Gate::Now(bit) | Gate::Next(bit) => Some(bundle_of[system.bits[bit.index()].word.index()]),
+            Gate::Now(bit) | Gate::Next(bit) => {
+                Some(bundle_of[system.bits[bit.index()].word.index()])
+            }
             _ => None,
         };
-        let constraints = [&system.invar[..], &system.init, &aig.conjuncts(system.words.iter().map(|word| word.init)), &aig.conjuncts(observed.iter().copied())].concat();
-        let walks = constraints.len() + moves.moves.iter().map(|one| one.conjuncts.len()).sum::<usize>();
+        let constraints = [
+            &system.invar[..],
+            &system.init,
+            &aig.conjuncts(system.words.iter().map(|word| word.init)),
+            &aig.conjuncts(observed.iter().copied()),
+        ]
+        .concat();
+        let walks = constraints.len()
+            + moves
+                .moves
+                .iter()
+                .map(|one| one.conjuncts.len())
+                .sum::<usize>();
         let mut builder = Builder {
             aig,
             supports: Supports::new(aig, vertex_of),
@@ -79,8 +100,14 @@ impl Hypergraph {
         for one in &moves.moves {
             let mut touched = Vec::new();
             for &conjunct in &one.conjuncts {
-                let defined = aig.as_ite(conjunct).into_iter().flat_map(|(a, b, _)| [a, b]).map(|lit| aig.gate(lit));
-                let owner = defined.filter(|gate| matches!(gate, Gate::Next(_))).find_map(vertex_of);
+                let defined = aig
+                    .as_ite(conjunct)
+                    .into_iter()
+                    .flat_map(|(a, b, _)| [a, b])
+                    .map(|lit| aig.gate(lit));
+                let owner = defined
+                    .filter(|gate| matches!(gate, Gate::Next(_)))
+                    .find_map(vertex_of);
                 touched.extend(builder.add_conjunct(conjunct, owner, 1.0));
             }
             if moves.moves.len() > 1 {
@@ -90,7 +117,11 @@ impl Hypergraph {
         for conjunct in constraints {
             builder.add_conjunct(conjunct, None, 0.5);
         }
-        Self { vertices, edges: builder.edges.into_iter().collect(), control: builder.control }
+        Self {
+            vertices,
+            edges: builder.edges.into_iter().collect(),
+            control: builder.control,
+        }
     }
 }
 
@@ -99,15 +130,27 @@ impl Builder<'_> {
     /// each with the vertex that the conjunct defines.
     fn add_conjunct(&mut self, conjunct: Lit, owner: Option<u32>, weight: f64) -> Vec<u32> {
         let pieces = self.pieces(conjunct);
-        let mut all: Vec<u32> = pieces.iter().flat_map(|&piece| &self.supports.sets[piece as usize]).copied().collect();
+        let mut all: Vec<u32> = pieces
+            .iter()
+            .flat_map(|&piece| &self.supports.sets[piece as usize])
+            .copied()
+            .collect();
         all.sort_unstable();
         all.dedup();
         for &piece in &pieces {
-            let vertices = self.supports.sets[piece as usize].iter().copied().chain(owner).collect();
-            self.add_edge(vertices, weight * knob("PIECES", 100) as f64 / 100.0 / (pieces.len() as f64).sqrt());
+            let vertices = self.supports.sets[piece as usize]
+                .iter()
+                .copied()
+                .chain(owner)
+                .collect();
+            self.add_edge(
+                vertices,
+                weight * knob("PIECES", 100) as f64 / 100.0 / (pieces.len() as f64).sqrt(),
+            );
         }
         if let Some(owner) = owner {
-            all.iter().for_each(|&read| self.control[read as usize] += 1.0);
+            all.iter()
+                .for_each(|&read| self.control[read as usize] += 1.0);
             self.control[owner as usize] -= all.len() as f64;
         }
         self.add_edge(all.clone(), weight);
@@ -120,11 +163,15 @@ impl Builder<'_> {
         let mut queue = vec![root];
         let mut pieces = Vec::new();
         for position in 0..self.longest_walk {
-            let Some(&lit) = queue.get(position) else { break };
+            let Some(&lit) = queue.get(position) else {
+                break;
+            };
             match (self.supports.of_node[lit.node()], self.aig.gate(lit)) {
                 (Some(piece), _) => pieces.push(piece),
                 (None, Gate::And(a, b)) => {
-                    queue.extend([a, b].into_iter().filter(|lit| std::mem::replace(&mut self.visited[lit.node()], self.walks) != self.walks));
+                    queue.extend([a, b].into_iter().filter(|lit| {
+                        std::mem::replace(&mut self.visited[lit.node()], self.walks) != self.walks
+                    }));
                 }
                 (None, _) => {}
             }

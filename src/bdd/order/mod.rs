@@ -11,19 +11,32 @@ use crate::circuit::{BitId, Lit, Moves, System, WordId};
 use hypergraph::Hypergraph;
 
 /// The bits from the top down, in the blocks that sifting moves as one.
-pub fn static_order(system: &System, moves: &Moves, observed: &[Lit], hint: &[BitId]) -> Vec<Vec<BitId>> {
+pub fn static_order(
+    system: &System,
+    moves: &Moves,
+    observed: &[Lit],
+    hint: &[BitId],
+) -> Vec<Vec<BitId>> {
     let bundles = bundles(system);
     let mut bundle_of = vec![0; system.words.len()];
     for (bundle, words) in bundles.iter().enumerate() {
-        words.iter().for_each(|word| bundle_of[word.index()] = bundle as u32);
+        words
+            .iter()
+            .for_each(|word| bundle_of[word.index()] = bundle as u32);
     }
     let graph = Hypergraph::new(system, moves, observed, &bundle_of, bundles.len());
-    let placed = placement::place(&graph).into_iter().flat_map(|bundle| blocks_of(system, &bundles[bundle as usize]));
+    let placed = placement::place(&graph)
+        .into_iter()
+        .flat_map(|bundle| blocks_of(system, &bundles[bundle as usize]));
     let mut is_placed = vec![false; system.bits.len()];
-    let blocks = hint.iter().map(|&bit| vec![bit]).chain(placed).map(|mut block| {
-        block.retain(|bit| !std::mem::replace(&mut is_placed[bit.index()], true));
-        block
-    });
+    let blocks = hint
+        .iter()
+        .map(|&bit| vec![bit])
+        .chain(placed)
+        .map(|mut block| {
+            block.retain(|bit| !std::mem::replace(&mut is_placed[bit.index()], true));
+            block
+        });
     blocks.collect()
 }
 
@@ -38,7 +51,11 @@ fn bundles(system: &System) -> Vec<Vec<WordId>> {
         word
     };
     let is_wide = |word| system.bits_of(word).len() >= knob("WIDE", 5) as usize;
-    for &(a, b) in system.links.iter().filter(|&&(a, b)| is_wide(a) && is_wide(b)) {
+    for &(a, b) in system
+        .links
+        .iter()
+        .filter(|&&(a, b)| is_wide(a) && is_wide(b))
+    {
         let (a, b) = (find(&mut leader, a.index()), find(&mut leader, b.index()));
         leader[a.max(b)] = a.min(b);
     }
@@ -52,8 +69,16 @@ fn bundles(system: &System) -> Vec<Vec<WordId>> {
 
 /// Most significant bits first. A word alone stays together, unless it is wide.
 fn blocks_of(system: &System, bundle: &[WordId]) -> Vec<Vec<BitId>> {
-    let width = bundle.iter().map(|&word| system.bits_of(word).len()).max().unwrap_or(0);
-    let at_weight = |weight| bundle.iter().filter_map(move |word| system.words[word.index()].bit_ids().nth(weight));
+    let width = bundle
+        .iter()
+        .map(|&word| system.bits_of(word).len())
+        .max()
+        .unwrap_or(0);
+    let at_weight = |weight| {
+        bundle
+            .iter()
+            .filter_map(move |word| system.words[word.index()].bit_ids().nth(weight))
+    };
     let bits = (0..width).rev().flat_map(at_weight);
     if bundle.len() == 1 && width <= knob("BLOCK", 8) as usize {
         return vec![bits.collect()];

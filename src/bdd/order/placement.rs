@@ -20,22 +20,36 @@ pub fn place(graph: &Hypergraph) -> Vec<u32> {
     }
     let hubs = hubs(graph);
     let mut edges = graph.edges.clone();
-    edges.iter_mut().for_each(|(vertices, _)| vertices.retain(|vertex| !hubs.contains(vertex)));
+    edges
+        .iter_mut()
+        .for_each(|(vertices, _)| vertices.retain(|vertex| !hubs.contains(vertex)));
     edges.retain(|(vertices, _)| vertices.len() > 1);
 
     let declared_span = span(&edges, &declared);
     let grown = grow(&edges, graph.vertices, 0);
     let regrown = grow(&edges, graph.vertices, grown.last().copied().unwrap_or(0));
     let candidates = [declared.clone(), grown, regrown].map(|start| force(&edges, start));
-    let (best_span, mut best) = candidates.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("three candidates");
-    crate::bdd::log(format!("order: {} vertices {} edges {} hubs, declared {declared_span:.0} best {best_span:.0}", graph.vertices, edges.len(), hubs.len()));
+    let (best_span, mut best) = candidates
+        .into_iter()
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .expect("three candidates");
+    crate::bdd::log(format!(
+        "order: {} vertices {} edges {} hubs, declared {declared_span:.0} best {best_span:.0}",
+        graph.vertices,
+        edges.len(),
+        hubs.len()
+    ));
     // People declare related things together, which says more than a slightly shorter span.
     if best_span > declared_span * knob("TRUST", 80) as f64 / 100.0 {
         best = declared;
     }
     best.retain(|vertex| !hubs.contains(vertex));
     let middle = best.len() as f64 / 2.0;
-    let lean: f64 = best.iter().enumerate().map(|(place, &vertex)| (place as f64 - middle) * graph.control[vertex as usize]).sum();
+    let lean: f64 = best
+        .iter()
+        .enumerate()
+        .map(|(place, &vertex)| (place as f64 - middle) * graph.control[vertex as usize])
+        .sum();
     if (lean > 0.0) != (knob("FLIP", 0) == 1) {
         best.reverse();
     }
@@ -46,13 +60,17 @@ pub fn place(graph: &Hypergraph) -> Vec<u32> {
 fn hubs(graph: &Hypergraph) -> Vec<u32> {
     let mut degree = vec![0.0; graph.vertices];
     for (vertices, weight) in &graph.edges {
-        vertices.iter().for_each(|&vertex| degree[vertex as usize] += weight);
+        vertices
+            .iter()
+            .for_each(|&vertex| degree[vertex as usize] += weight);
     }
     let total: f64 = graph.edges.iter().map(|edge| edge.1).sum();
     let mean = degree.iter().sum::<f64>() / graph.vertices as f64;
     let is_hub = |&vertex: &u32| {
         let degree = degree[vertex as usize];
-        degree > total * knob("HUB", 20) as f64 / 100.0 && degree > knob("HUBMEAN", 3) as f64 * mean && graph.control[vertex as usize] >= 0.0
+        degree > total * knob("HUB", 20) as f64 / 100.0
+            && degree > knob("HUBMEAN", 3) as f64 * mean
+            && graph.control[vertex as usize] >= 0.0
     };
     let mut hubs: Vec<u32> = (0..graph.vertices as u32).filter(is_hub).collect();
     hubs.sort_by(|&a, &b| degree[b as usize].total_cmp(&degree[a as usize]));
@@ -61,17 +79,28 @@ fn hubs(graph: &Hypergraph) -> Vec<u32> {
 
 fn places(order: &[u32]) -> Vec<u32> {
     let mut places = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(place, &vertex)| places[vertex as usize] = place as u32);
+    order
+        .iter()
+        .enumerate()
+        .for_each(|(place, &vertex)| places[vertex as usize] = place as u32);
     places
 }
 
 fn span(edges: &Edges, order: &[u32]) -> f64 {
     let places = places(order);
     let length = |vertices: &[u32]| {
-        let (first, last) = vertices.iter().map(|&vertex| places[vertex as usize]).fold((u32::MAX, 0), |(first, last), place| (first.min(place), last.max(place)));
+        let (first, last) = vertices
+            .iter()
+            .map(|&vertex| places[vertex as usize])
+            .fold((u32::MAX, 0), |(first, last), place| {
+                (first.min(place), last.max(place))
+            });
         f64::from(last - first)
     };
-    edges.iter().map(|(vertices, weight)| weight * length(vertices)).sum()
+    edges
+        .iter()
+        .map(|(vertices, weight)| weight * length(vertices))
+        .sum()
 }
 
 /// Moves each vertex to the mean centre of its edges, again and again, and keeps the best order.
@@ -81,9 +110,16 @@ fn force(edges: &Edges, mut order: Vec<u32>) -> (f64, Vec<u32>) {
     let mut rounds_without_gain = 0;
     for _ in 0..FORCE_ROUNDS.min(FORCE_BUDGET / (pins + order.len() + 1) + 1) {
         let places = places(&order);
-        let mut pulls: Vec<(f64, f64)> = places.iter().map(|&place| (f64::from(place) * 1e-6, 1e-6)).collect();
+        let mut pulls: Vec<(f64, f64)> = places
+            .iter()
+            .map(|&place| (f64::from(place) * 1e-6, 1e-6))
+            .collect();
         for (vertices, weight) in edges {
-            let centre = vertices.iter().map(|&vertex| f64::from(places[vertex as usize])).sum::<f64>() / vertices.len() as f64;
+            let centre = vertices
+                .iter()
+                .map(|&vertex| f64::from(places[vertex as usize]))
+                .sum::<f64>()
+                / vertices.len() as f64;
             let weight = weight / vertices.len() as f64;
             for &vertex in vertices {
                 pulls[vertex as usize].0 += weight * centre;
@@ -108,10 +144,15 @@ fn force(edges: &Edges, mut order: Vec<u32>) -> (f64, Vec<u32>) {
 fn grow(edges: &Edges, vertices: usize, first: u32) -> Vec<u32> {
     let mut incident = vec![Vec::new(); vertices];
     for edge in edges.iter().filter(|edge| edge.0.len() <= 64) {
-        edge.0.iter().for_each(|&vertex| incident[vertex as usize].push(edge));
+        edge.0
+            .iter()
+            .for_each(|&vertex| incident[vertex as usize].push(edge));
     }
     let share = |(vertices, weight): &(Vec<u32>, f64)| weight / (vertices.len() - 1) as f64;
-    let total: Vec<f64> = incident.iter().map(|edges| edges.iter().map(|edge| edge.1).sum()).collect();
+    let total: Vec<f64> = incident
+        .iter()
+        .map(|edges| edges.iter().map(|edge| edge.1).sum())
+        .collect();
     let mut tied = vec![0.0; vertices];
     let mut is_placed = vec![false; vertices];
     let mut order = Vec::with_capacity(vertices);

@@ -322,7 +322,11 @@ impl Elaborator<'_> {
                 }
             },
             _ => {
-                return Err(self.refuse(path, "`self` cannot be declared", "it names the instance"));
+                return Err(self.refuse(
+                    path,
+                    "`self` cannot be declared",
+                    "it names the instance",
+                ));
             }
         };
         if let Term::This = self.tree()[base] {

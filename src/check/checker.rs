@@ -1,0 +1,338 @@
+//! The library's way in.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use num_bigint::BigUint;
+
+use super::complete::complete;
+use super::cones::{Cones, Member};
+use super::race::{Halt, Portfolio};
+use super::{
+    CheckError, Options, Outcome, Reachable, Statistics, Totality, Vacuity, Verdict, limits, values,
+};
+use crate::bdd::Session;
+use crate::budget::{Budget, Stopped};
+use crate::circuit::{Encoding, Lit, Run};
+use crate::formula::{Formula, Node};
+use crate::model::{Claim, Domain, ExprId, Extreme, Model, Rejection, Role};
+use crate::sat;
+use crate::syntax::Diagnostic;
+use crate::trace::{self, Trace};
+
+/// The least work that the search for vacuity gets. It also gets a share of the checks' time.
+const VACUITY_WORK: u64 = 5000;
+
+/// Checks the properties of one model, and keeps what it learns for the next.
+pub struct Checker {
+    model: Model,
+    cones: Cones,
+    portfolio: Portfolio,
+    statistics: Statistics,
+    /// False if a limit cut short the search for value errors, which the next check must then finish.
+    is_validated: bool,
+    /// What the results so far rule out, and call for.
+    has_initial_state: bool,
+    has_fair_path: bool,
+    needs_fair_path: bool,
+}
+
+impl Checker {
+    /// Refuses a model in which an expression can have no value, or an assignment a wrong one.
+    pub fn new(model: Model, options: Options) -> Result<Self, Rejection> {
+        let mut statistics = Statistics::default();
+        let started = Instant::now();
+        let memory = limits::memory_limit(&options);
+        let budget = limits::budget(
+            &Options {
+                work_limit: None,
+                ..options.clone()
+            },
+            memory,
+        );
+        let errors = values::model_errors(&model, &budget);
+        let is_validated = errors.is_ok();
+        if let Some(diagnostics) = errors.ok().filter(|errors| !errors.is_empty()) {
+            return Err(Rejection {
+                sources: model.sources,
+                diagnostics,
+            });
+        }
+        statistics.add("value errors", started.elapsed());
+        let started = Instant::now();
+        let cones = Cones::new(&model, memory);
+        statistics.add("encoding", started.elapsed());
+        let portfolio = Portfolio::new(options, budget);
+        Ok(Self {
+            model,
+            cones,
+            portfolio,
+            statistics,
+            is_validated,
+            has_initial_state: false,
+            has_fair_path: false,
+            needs_fair_path: false,
+        })
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// For adding properties and conditions. What the model already has must stay as it is.
+    pub fn model_mut(&mut self) -> &mut Model {
+        &mut self.model
+    }
+
+    pub fn options_mut(&mut self) -> &mut Options {
+        &mut self.portfolio.options
+    }
+
+    /// Says which properties are about to be checked, so that they can share work.
+    pub fn expect(&mut self, properties: &[usize]) {
+        let started = Instant::now();
+        self.cones.plan(&self.model, properties);
+        self.statistics.add("cones", started.elapsed());
+    }
+
+    /// Takes up the options as they are now.
+    fn renew_budget(&mut self) -> Budget {
+        self.cones.memory = self.portfolio.options.memory.unwrap_or(self.cones.memory);
+        self.portfolio.budget = limits::budget(&self.portfolio.options, self.cones.memory);
+        self.portfolio.budget.clone()
+    }
+
+    /// Checks the property with this index.
+    pub fn check(&mut self, property: usize) -> Result<Outcome, CheckError> {
+        let started = Instant::now();
+        let budget = self.renew_budget();
+        let verdict = match self.value_errors(property, &budget) {
+            Ok(errors) if errors.is_empty() => self.decide(property),
+            Ok(errors) => return Err(CheckError::Property(errors)),
+            Err(stopped) => Err(stopped.into()),
+        };
+        let verdict = match verdict {
+            Ok(verdict) => {
+                *self
+                    .statistics
+                    .decided
+                    .entry(self.portfolio.winner)
+                    .or_default() += 1;
+                verdict
+            }
+            Err(Halt::Stopped(stopped)) => Verdict::Unknown(stopped),
+            Err(Halt::Internal(flaw)) => return Err(CheckError::Internal(flaw)),
+        };
+        let is_temporal = matches!(
+            self.model.properties[property].claim,
+            Claim::Ctl(_) | Claim::Ltl(_)
+        );
+        let has_run = matches!(verdict, Verdict::Fails(_));
+        self.has_initial_state |= has_run;
+        self.has_fair_path |= has_run && is_temporal;
+        self.needs_fair_path |= verdict == Verdict::Holds && is_temporal;
+        Ok(Outcome {
+            verdict,
+            engine: self.portfolio.winner,
+            time: started.elapsed(),
+        })
+    }
+
+    fn value_errors(
+        &mut self,
+        property: usize,
+        budget: &Budget,
+    ) -> Result<Vec<Diagnostic>, Stopped> {
+        budget.spend(0)?;
+        if !self.is_validated {
+            let errors = values::model_errors(&self.model, budget)?;
+            if !errors.is_empty() {
+                return Ok(errors);
+            }
+            self.is_validated = true;
+        }
+        values::property_errors(&self.model, &self.model.properties[property], budget)
+    }
+
+    fn decide(&mut self, property: usize) -> Result<Verdict, Halt> {
+        let Self {
+            model,
+            cones,
+            portfolio,
+            statistics,
+            ..
+        } = self;
+        let started = Instant::now();
+        let (Member { group, cone, .. }, encoding) =
+            cones.of_property(model, &portfolio.options, property);
+        statistics.add("cones", started.elapsed());
+        let started = Instant::now();
+        group.want_traces(portfolio.options.traces);
+        let mut lit = |atom: ExprId| cone.lit(encoding.predicate(model, atom));
+        let claim = &model.properties[property].claim;
+        let run = match claim {
+            Claim::Invariant(condition, reads) => {
+                group.refute_invariant(portfolio, lit(*condition), reads.input || reads.next)
+            }
+            Claim::Ltl(formula) => group.refute_ltl(portfolio, &formula.map(lit)),
+            Claim::Ctl(formula) => group.refute_ctl(portfolio, &formula.map(lit)),
+            Claim::Compute(extreme, from, to) => {
+                let (from, to) = (from.map(&mut lit), to.map(lit));
+                let distance = portfolio.bdd_alone(|budget| {
+                    group.arena.ask(|session| {
+                        session.distance(&from, &to, *extreme == Extreme::Max, budget)
+                    })
+                });
+                statistics.add("search", started.elapsed());
+                return Ok(Verdict::Computed(distance?));
+            }
+        };
+        statistics.add("search", started.elapsed());
+        let Some(run) = run? else {
+            return Ok(Verdict::Holds);
+        };
+        let started = Instant::now();
+        let whole = portfolio
+            .options
+            .traces
+            .then(|| complete(&encoding.system, &cone.origin, &run, &portfolio.budget).ok())
+            .flatten();
+        let trace = whole
+            .map(|run| replayed(model, encoding, &run, claim))
+            .transpose()?;
+        statistics.add("traces", started.elapsed());
+        Ok(Verdict::Fails(trace))
+    }
+
+    pub fn reachable(&mut self) -> Result<Reachable, Stopped> {
+        let (started, budget) = (Instant::now(), self.renew_budget());
+        let counted = budget.spend(0).and_then(|()| {
+            self.cones
+                .of_all_states(&self.model, &self.portfolio.options)
+                .group
+                .arena
+                .ask(|session| session.count_reachable(&budget))
+        });
+        self.statistics.add("reachable states", started.elapsed());
+        let (states, diameter) = counted?;
+        let size = |domain: &Domain| match domain {
+            Domain::Bool => BigUint::from(2_u8),
+            Domain::Range(low, high) => BigUint::from(high.abs_diff(*low) + 1),
+            Domain::Enum(values) => BigUint::from(values.len()),
+            Domain::Word(word) => BigUint::from(1_u8) << word.width,
+        };
+        let state_variables = self
+            .model
+            .variables
+            .iter()
+            .filter(|variable| variable.role != Role::Input);
+        Ok(Reachable {
+            diameter,
+            states,
+            out_of: state_variables
+                .map(|variable| size(&variable.domain))
+                .product(),
+        })
+    }
+
+    /// Looks for states with no successor, among all states and among the reachable ones.
+    pub fn totality(&mut self) -> Result<Totality, Stopped> {
+        let budget = self.renew_budget();
+        let encoding = &self.cones.encoding;
+        if encoding.system.invar.is_empty() && encoding.system.trans.is_empty() {
+            return Ok(Totality {
+                stuck: None,
+                reachable_stuck: None,
+            });
+        }
+        // A bit that is constant in the reachable states is not so in the others, so no cone will do.
+        let mut session = Session::new(
+            Arc::new(encoding.system.clone()),
+            self.cones.setup(&self.portfolio.options),
+        )?;
+        let stuck = session.stuck_state(false, &budget)?;
+        let reachable_stuck = if stuck.is_some() {
+            session.stuck_state(true, &budget)?
+        } else {
+            None
+        };
+        let decode = |bits: Vec<bool>| encoding.decode(&self.model, &bits);
+        Ok(Totality {
+            stuck: stuck.map(decode),
+            reachable_stuck: reachable_stuck.map(decode),
+        })
+    }
+
+    /// Why the properties that have held so far would have held whatever they said, if a short search finds out.
+    pub fn vacuity(&mut self) -> Option<Vacuity> {
+        let started = Instant::now();
+        let searched = self
+            .statistics
+            .phases
+            .get("search")
+            .map_or(0, |time| time.as_micros() as u64);
+        let budget = self.renew_budget().at_most(VACUITY_WORK + searched / 32);
+        let vacuity = self.find_vacuity(&budget).unwrap_or_default();
+        self.statistics.add("vacuity", started.elapsed());
+        vacuity
+    }
+
+    fn find_vacuity(&mut self, budget: &Budget) -> Result<Option<Vacuity>, Stopped> {
+        budget.spend(0)?;
+        let system = &self.cones.encoding.system;
+        if !self.has_initial_state && (!system.init.is_empty() || !system.invar.is_empty()) {
+            let own = system
+                .words
+                .iter()
+                .flat_map(|word| [word.init, word.domain]);
+            let conditions: Vec<Lit> = own
+                .chain(system.init.iter().chain(&system.invar).copied())
+                .collect();
+            if sat::satisfy(&system.aig, &conditions, budget)?.is_none() {
+                return Ok(Some(Vacuity::NoInitialState));
+            }
+        }
+        if self.has_fair_path || !self.needs_fair_path || system.always_goes_on() {
+            return Ok(None);
+        }
+        let mut never = Formula::new();
+        never.add(Node::Atom(Lit::FALSE));
+        let group = &mut self
+            .cones
+            .of_fairness(&self.model, &self.portfolio.options)
+            .group;
+        group.want_traces(false);
+        Ok(group
+            .arena
+            .ask(|session| session.refute(&never, budget))?
+            .is_none()
+            .then_some(Vacuity::NoFairPath))
+    }
+
+    /// The names of the variables, in the order that the BDD engine last had them.
+    pub fn variable_order(&self) -> Vec<String> {
+        self.cones.variable_order(&self.model)
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        Statistics {
+            bdd: self.cones.usage(),
+            ..self.statistics.clone()
+        }
+    }
+}
+
+fn replayed(model: &Model, encoding: &Encoding, run: &Run, claim: &Claim) -> Result<Trace, Halt> {
+    let trace = Trace {
+        steps: run
+            .steps
+            .iter()
+            .map(|bits| encoding.decode(model, bits))
+            .collect(),
+        loop_start: run.loop_start,
+    };
+    trace::replay(model, &trace, claim).map_err(|mismatch| {
+        Halt::Internal(format!("a counterexample does not replay: {mismatch}"))
+    })?;
+    Ok(trace)
+}
