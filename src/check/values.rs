@@ -6,6 +6,8 @@
 
 mod message;
 mod shield;
+#[cfg(test)]
+mod tests;
 
 use self::shield::Group;
 use crate::budget::{Budget, Stopped};
@@ -24,6 +26,8 @@ pub struct ValueError {
     pub span: Span,
     /// The error occurs whatever the other variables hold, unless a constraint shields it.
     pub witness: Vec<Binding>,
+    /// The part of the witness that the faulty operator or `case` itself reads.
+    direct: Vec<Binding>,
 }
 
 #[derive(Clone, Debug)]
@@ -203,21 +207,22 @@ impl<'a> Inquiry<'a> {
     }
 
     fn explain(&mut self, suspect: &Suspect, nodes: &mut Vec<bool>) -> ValueError {
-        let (cause, mut reasons) = match suspect.target {
+        let (cause, direct) = match suspect.target {
             Some(variable) => {
                 let (value, lits) = self.probe.stray_value(variable, suspect.value, nodes);
                 (Cause::OutOfRange(variable, value), lits)
             }
             None => {
-                let (failure, span) = self.probe.origin(suspect.value, nodes);
-                (Cause::Failure(failure, span), Vec::new())
+                let (failure, span, lit) = self.probe.origin(suspect.value, nodes);
+                (Cause::Failure(failure, span), vec![lit])
             }
         };
-        reasons.push(suspect.wrong);
+        let reasons = [&[suspect.wrong], &direct[..]].concat();
         ValueError {
             cause,
             span: suspect.span,
             witness: self.probe.witness(reasons, nodes),
+            direct: self.probe.witness(direct, nodes),
         }
     }
 }

@@ -1,28 +1,30 @@
 //! The words for a value error.
 
 use super::{Cause, ValueError};
-use crate::circuit::Moment;
+use crate::circuit::{Binding, Moment};
 use crate::model::{Domain, Failure, Model};
 use crate::syntax::Diagnostic;
 
-/// A longer witness moves from the first line to a note.
-const LONGEST_WITNESS: usize = 4;
+/// How many variables of a witness are shown.
+const MOST_IN_HEADLINE: usize = 4;
+const MOST_IN_NOTE: usize = 16;
 const LONGEST_ENUMERATION: usize = 8;
 
 impl ValueError {
     pub fn diagnostic(&self, model: &Model) -> Diagnostic {
-        let (cause, remark, fix) = match &self.cause {
+        let (cause, comma, remark, fix) = match &self.cause {
             Cause::Failure(failure, _) => {
                 let (cause, remark, fix) = failure_words(*failure);
-                (cause.to_owned(), remark, fix.to_owned())
+                (cause.to_owned(), "", remark, fix.to_owned())
             }
             Cause::OutOfRange(variable, value) => {
                 let variable = &model.variables[variable.index()];
                 let (name, value) = (&variable.name, model.show(value));
                 let domain = show_domain(model, &variable.domain);
-                let comma = if self.witness.is_empty() { "" } else { "," };
+
                 (
-                    format!("{name} would become {value}, outside {domain}{comma}"),
+                    format!("{name} would become {value}, outside {domain}"),
+                    ",",
                     "assigned here",
                     match self.witness.is_empty() {
                         true => {
@@ -35,13 +37,7 @@ impl ValueError {
                 )
             }
         };
-        let values = self.show_witness(model);
-        let mut diagnostic = match self.witness.len() {
-            0 => Diagnostic::error(cause),
-            1..=LONGEST_WITNESS => Diagnostic::error(format!("{cause} when {values}")),
-            _ => Diagnostic::error(format!("{cause} for some values"))
-                .note(format!("it happens when {values}")),
-        };
+        let mut diagnostic = self.headline(model, &cause, comma);
         let place = self.place();
         diagnostic = diagnostic.at(place, remark);
         if place.start < self.span.start || place.end > self.span.end {
@@ -53,18 +49,46 @@ impl ValueError {
         diagnostic.note(fix)
     }
 
-    fn show_witness(&self, model: &Model) -> String {
-        let bindings = self.witness.iter().map(|binding| {
-            let name = &model.variables[binding.variable.index()].name;
-            let value = model.show(&binding.value);
-            match binding.moment {
-                _ if model.selector == Some(binding.variable) => format!("{value} is running"),
-                Moment::Now => format!("{name} = {value}"),
-                Moment::Next => format!("next({name}) = {value}"),
-            }
-        });
-        bindings.collect::<Vec<_>>().join(", ")
+    /// The cause with its witness, or with as much of it as suits one line.
+    fn headline(&self, model: &Model, cause: &str, comma: &str) -> Diagnostic {
+        let first: &[Binding] = match (self.witness.len(), self.direct.len()) {
+            (..=MOST_IN_HEADLINE, _) => &self.witness,
+            (_, ..=MOST_IN_HEADLINE) => &self.direct,
+            _ => &[],
+        };
+        let indirect = self
+            .witness
+            .iter()
+            .filter(|binding| !self.direct.contains(binding));
+        let all = self.direct.iter().chain(indirect);
+        let rest: Vec<Binding> = all
+            .filter(|binding| !first.contains(binding))
+            .cloned()
+            .collect();
+        let when = format!("{cause}{comma} when {}", show_bindings(model, first));
+        let others = show_bindings(model, &rest);
+        match (first.is_empty(), rest.is_empty()) {
+            (true, true) => Diagnostic::error(cause),
+            (true, false) => Diagnostic::error(cause).note(format!("it happens when {others}")),
+            (false, true) => Diagnostic::error(when),
+            (false, false) => Diagnostic::error(when).note(format!("it also takes {others}")),
+        }
     }
+}
+
+fn show_bindings(model: &Model, bindings: &[Binding]) -> String {
+    let shown = bindings.iter().take(MOST_IN_NOTE).map(|binding| {
+        let name = &model.variables[binding.variable.index()].name;
+        let value = model.show(&binding.value);
+        match binding.moment {
+            _ if model.selector == Some(binding.variable) => format!("{value} is running"),
+            Moment::Now => format!("{name} = {value}"),
+            Moment::Next => format!("next({name}) = {value}"),
+        }
+    });
+    let hidden = bindings.len().saturating_sub(MOST_IN_NOTE);
+    let more = (hidden > 0).then(|| format!("and {hidden} more"));
+    shown.chain(more).collect::<Vec<_>>().join(", ")
 }
 
 /// The cause, a remark for its place, and the fix.

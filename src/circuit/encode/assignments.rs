@@ -91,7 +91,8 @@ impl Compiler<'_> {
 }
 
 /// Turns the functions that depend on themselves into constraints. That happens when one process
-/// copies `next(a)` to `b` and another copies `next(b)` to `a`, though never in the same step.
+/// copies `next(a)` to `b` and another copies `next(b)` to `a`, though never in the same step,
+/// and when guards keep a cycle through an invariant assignment from closing.
 pub fn break_cycles(system: &mut System) {
     let mut reads_next: Vec<bool> = Vec::with_capacity(system.aig.gates().len());
     for &gate in system.aig.gates() {

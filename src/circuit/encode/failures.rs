@@ -87,11 +87,12 @@ impl Compiler<'_> {
                 let (a_fails, b_fails) = (self.operand_fails(a), self.operand_fails(b));
                 let (a_fails, b_fails) = (a_fails?, b_fails?);
                 let either = self.aig().or(a_fails, b_fails);
-                // The values with which each operand decides a connective by itself.
+                // The bit with which each operand decides the result by itself; a word must
+                // have it in every place.
                 let deciding = match (op, self.model.exprs.ty(id)) {
-                    (BinaryOp::And, Type::Bool) => [false, false],
-                    (BinaryOp::Or, Type::Bool) => [true, true],
-                    (BinaryOp::Implies, Type::Bool) => [false, true],
+                    (BinaryOp::And, _) | (BinaryOp::Multiply, Type::Word(_)) => [false, false],
+                    (BinaryOp::Or, _) => [true, true],
+                    (BinaryOp::Implies, _) => [false, true],
                     _ => {
                         let own = self.operator_fails(op, a, b)?;
                         return Some(self.aig().or(either, own));
@@ -125,7 +126,8 @@ impl Compiler<'_> {
         if failure == Lit::FALSE {
             return Some(Lit::FALSE);
         }
-        let undecided = self.condition(other)?.negated_if(deciding);
+        let bits = self.term(other)?.shape.lits().into_iter();
+        let undecided = self.aig().any(bits.map(|bit| bit.negated_if(deciding)));
         let undecided = self.aig().or(undecided, other_fails);
         let failure = self.unless_refuted(failure, undecided);
         Some(self.aig().and(failure, undecided))

@@ -15,6 +15,8 @@ mod operators;
 mod probe;
 mod sets;
 mod term;
+#[cfg(test)]
+mod tests;
 mod variables;
 mod words;
 
@@ -68,7 +70,8 @@ impl Encoding {
             codes,
         };
         encoding.add_constraints(model);
-        if model.selector.is_some() {
+        let mut assigned = model.variables.iter().filter_map(|variable| variable.next);
+        if assigned.any(|next| model.exprs.reads(next.value).next) {
             assignments::break_cycles(&mut encoding.system);
         }
         encoding

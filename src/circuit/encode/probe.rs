@@ -97,27 +97,40 @@ impl<'a> Probe<'a> {
         })
     }
 
-    /// Where the failure of `id` starts, under a valuation in which it fails.
-    pub fn origin(&mut self, mut id: ExprId, nodes: &mut Vec<bool>) -> (Failure, Span) {
+    /// Where the failure of `id` starts, under a valuation in which it fails, and the literal
+    /// for the failure of just that operator or `case`.
+    pub fn origin(&mut self, mut id: ExprId, nodes: &mut Vec<bool>) -> (Failure, Span, Lit) {
         let exprs = &self.model.exprs;
-        loop {
+        let mut innermost = id;
+        let (failure, span) = loop {
             let mut fails = |this: &mut Self, id| {
                 let fails = this.finish(|compiler| compiler.fails(id));
                 this.holds(fails, nodes)
             };
             let inner = match exprs[id] {
-                Expr::Fail(failure, span) => return (failure, span),
+                Expr::Fail(failure, span) => break (failure, span),
                 Expr::If(condition, ..) if !fails(self, condition) => self.taken_branch(id, nodes),
                 ref expr => expr.operands().find(|&operand| fails(self, operand)),
             };
             match (inner, &exprs[id]) {
-                (Some(inner), _) => id = inner,
-                (None, Expr::Binary(BinaryOp::Divide | BinaryOp::Modulo, ..)) => {
-                    return (Failure::DivisionByZero, exprs.span(id));
+                (Some(inner), &Expr::If(_, _, rest)) if inner == rest => id = inner,
+                (Some(inner), _) => (id, innermost) = (inner, inner),
+                (None, expr) => {
+                    innermost = id;
+                    break match expr {
+                        Expr::Binary(BinaryOp::Divide | BinaryOp::Modulo, ..) => {
+                            (Failure::DivisionByZero, exprs.span(id))
+                        }
+                        _ => (Failure::ShiftOutOfBounds, exprs.span(id)),
+                    };
                 }
-                (None, _) => return (Failure::ShiftOutOfBounds, exprs.span(id)),
             }
-        }
+        };
+        (
+            failure,
+            span,
+            self.finish(|compiler| compiler.fails(innermost)),
+        )
     }
 
     /// The value that `variable` cannot take, under a valuation in which `id` gives it one, and
