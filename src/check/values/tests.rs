@@ -145,7 +145,18 @@ fn a_long_witness_starts_with_what_the_operator_reads() {
     check(
         "VAR on : array 1..5 of boolean; d : 0..3; q : 0..3;
 ASSIGN next(q) := on[1] & on[2] & !on[3] & on[4] & on[5] ? 3 / d : q;",
-        expect![],
+        expect![[r#"
+            error: the divisor is 0 when d = 0
+              ┌─ test.smv:3:60
+              │
+            3 │ ASSIGN next(q) := on[1] & on[2] & !on[3] & on[4] & on[5] ? 3 / d : q;
+              │                                                            ^^^^^ in this division
+              │
+              = it also takes on[1] = TRUE, on[2] = TRUE, on[3] = FALSE, on[4] = TRUE, on[5] = TRUE
+              = all declared values count, reachable or not
+              = guard the division, as in `d = 0 ? 0 : n / d`
+
+        "#]],
     );
 }
 

@@ -1,12 +1,9 @@
 //! A word for each variable, with the initial values and next-state functions assigned to it.
 
-use rustc_hash::FxHashSet;
-
-use super::bits;
 use super::choice::Choice;
 use super::compiler::Compiler;
 use super::variables::Moment;
-use crate::circuit::{Gate, Lit, System, Update, WordId};
+use crate::circuit::{Lit, Update, WordId};
 use crate::model::{ExprId, Role, VarId};
 
 /// Where the next value of a variable comes from.
@@ -87,59 +84,5 @@ impl Compiler<'_> {
         let own = self.variable_term(id, Moment::Now)?;
         let (is_member, fails) = (self.is_member(&own, value), self.fails(value));
         Some(self.aig().or(is_member?, fails?))
-    }
-}
-
-/// Turns the functions that depend on themselves into constraints. That happens when one process
-/// copies `next(a)` to `b` and another copies `next(b)` to `a`, though never in the same step,
-/// and when guards keep a cycle through an invariant assignment from closing.
-pub fn break_cycles(system: &mut System) {
-    let mut reads_next: Vec<bool> = Vec::with_capacity(system.aig.gates().len());
-    for &gate in system.aig.gates() {
-        reads_next.push(match gate {
-            Gate::And(a, b) => reads_next[a.node()] || reads_next[b.node()],
-            _ => matches!(gate, Gate::Next(_)),
-        });
-    }
-    let functions = |system: &System, word: usize| -> Vec<Lit> {
-        let updates = system.bits_of(WordId(word as u32)).iter();
-        (updates.filter_map(|bit| match bit.update {
-            Update::Function(function) => Some(function),
-            _ => None,
-        }))
-        .collect()
-    };
-    let count = system.words.len();
-    let (mut readers, mut waiting) = (vec![Vec::new(); count], vec![0; count]);
-    for (word, waiting) in waiting.iter_mut().enumerate() {
-        let (mut pending, mut seen) = (functions(system, word), FxHashSet::default());
-        while let Some(lit) = pending.pop() {
-            match system.aig.gate(lit) {
-                _ if !reads_next[lit.node()] || !seen.insert(lit.node()) => {}
-                Gate::And(a, b) => pending.extend([a, b]),
-                Gate::Next(bit) => {
-                    readers[system.bits[bit.index()].word.index()].push(word);
-                    *waiting += 1;
-                }
-                _ => {}
-            }
-        }
-    }
-    let mut ready: Vec<usize> = (0..count).filter(|&word| waiting[word] == 0).collect();
-    while let Some(word) = ready.pop() {
-        for &reader in &readers[word] {
-            waiting[reader] -= 1;
-            ready.extend((waiting[reader] == 0).then_some(reader));
-        }
-    }
-    for word in (0..count).filter(|&word| waiting[word] > 0) {
-        let (function, mut next) = (functions(system, word), Vec::new());
-        for bit in system.words[word].bit_ids() {
-            system.bits[bit.index()].update = Update::Free;
-            next.push(system.bits[bit.index()].next);
-        }
-        system
-            .trans
-            .push(bits::equal(&mut system.aig, &next, &function));
     }
 }

@@ -7,6 +7,7 @@ mod assignments;
 mod bits;
 mod choice;
 mod compiler;
+mod cycles;
 mod domains;
 mod exhaust;
 mod failures;
@@ -48,11 +49,12 @@ impl Encoding {
             memo: &mut memo,
         };
         let variables = (0..model.variables.len() as u32).map(VarId);
-        let declared: Vec<_> = (variables.clone())
-            .filter_map(|id| {
-                (compiler.definition(id).is_none()).then(|| (id, compiler.declare(id)))
-            })
-            .collect();
+        let mut declared = Vec::new();
+        for id in variables.clone() {
+            if compiler.definition(id).is_none() {
+                declared.push((id, compiler.declare(id)));
+            }
+        }
         for (id, (word, successor)) in &declared {
             compiler.assign(*id, *word, successor);
         }
@@ -72,7 +74,7 @@ impl Encoding {
         encoding.add_constraints(model);
         let mut assigned = model.variables.iter().filter_map(|variable| variable.next);
         if assigned.any(|next| model.exprs.reads(next.value).next) {
-            assignments::break_cycles(&mut encoding.system);
+            cycles::break_cycles(&mut encoding.system);
         }
         encoding
     }

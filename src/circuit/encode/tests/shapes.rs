@@ -121,6 +121,13 @@ fn copies_that_cross_between_processes_become_constraints() {
 }
 
 #[test]
+fn functions_may_read_next_values_in_order() {
+    let body =
+        "VAR a : 0..3; b : 0..3; c : 0..3; ASSIGN next(a) := next(b); next(b) := 3 - next(c);";
+    assert!(encode(body).system.is_unconstrained());
+}
+
+#[test]
 fn long_expressions_give_linear_circuits() {
     const COUNT: usize = 20_000;
     let gates = |body: String| encode(&body).system.aig.gates().len();
