@@ -94,10 +94,7 @@ impl<'a> Evaluator<'a> {
 
     /// The value of an expression, unless it fails or is a set.
     pub fn value(&self, id: ExprId) -> Option<&Value> {
-        match &self.slots[self.place(id)] {
-            Slot::Value(value) => Some(value),
-            _ => None,
-        }
+        self.slots[self.place(id)].value()
     }
 
     /// The value of a condition, unless it fails.
@@ -151,8 +148,8 @@ impl<'a> Evaluator<'a> {
             },
             Expr::Binary(op, ..) => match (op, a, b) {
                 (_, lost @ Slot::Failed(_), _) | (_, _, lost @ Slot::Failed(_)) => {
-                    operators::decided_by_one(*op, a.truth(), b.truth())
-                        .map_or_else(|| lost.clone(), |truth| Slot::Value(Value::Bool(truth)))
+                    operators::decided_by_one(*op, a.value(), b.value())
+                        .map_or_else(|| lost.clone(), Slot::Value)
                 }
                 (BinaryOp::Union, ..) => Slot::Set(place),
                 (_, Slot::Value(a), Slot::Value(b)) => {
@@ -189,6 +186,13 @@ impl<'a> Evaluator<'a> {
 }
 
 impl Slot {
+    fn value(&self) -> Option<&Value> {
+        match self {
+            Self::Value(value) => Some(value),
+            _ => None,
+        }
+    }
+
     fn truth(&self) -> Option<bool> {
         match self {
             Self::Value(Value::Bool(truth)) => Some(*truth),

@@ -5,13 +5,21 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use crate::model::{BinaryOp, Failure, UnaryOp, Value, WordType, WordValue};
 
-/// The result of a connective whose one known operand makes the other irrelevant.
-pub(super) fn decided_by_one(op: BinaryOp, a: Option<bool>, b: Option<bool>) -> Option<bool> {
-    match (op, a, b) {
-        (BinaryOp::And, Some(false), _) | (BinaryOp::And, _, Some(false)) => Some(false),
-        (BinaryOp::Or, Some(true), _)
-        | (BinaryOp::Or | BinaryOp::Implies, _, Some(true))
-        | (BinaryOp::Implies, Some(false), _) => Some(true),
+/// The result of an operator whose one known operand makes the other irrelevant.
+pub(super) fn decided_by_one(op: BinaryOp, a: Option<&Value>, b: Option<&Value>) -> Option<Value> {
+    let known = a.or(b)?;
+    let (is_zero, is_ones) = match known {
+        Value::Bool(truth) => (!truth, *truth),
+        Value::Word(word) => (
+            word.bits.is_zero(),
+            word.bits.count_ones() == word.ty.width.into(),
+        ),
+        _ => return None,
+    };
+    match op {
+        BinaryOp::And | BinaryOp::Multiply => is_zero.then(|| known.clone()),
+        BinaryOp::Implies if a.is_some() => is_zero.then(|| unary(UnaryOp::Not, known)),
+        BinaryOp::Or | BinaryOp::Implies => is_ones.then(|| known.clone()),
         _ => None,
     }
 }
