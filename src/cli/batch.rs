@@ -1,0 +1,279 @@
+//! The main job: read one model, check its properties and print the results.
+
+use std::io::{self, BufWriter, IsTerminal, Read, StdoutLock, Write};
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rusmv::budget::Stopped;
+use rusmv::check::{CheckError, Checker, Options, Vacuity, Verdict};
+use rusmv::formula::{Connective, Formula, Mode, Node};
+use rusmv::model::{Claim, Dialect, ExprId, Model, PropertyKind, Rejection};
+use rusmv::report;
+
+use super::exit::Status;
+use super::flags::Flags;
+use super::limits::{self, Limits};
+use super::{files, terminal};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The .smv file [default: standard input]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+    /// Print the engine and time of each result, and other figures, on stderr
+    #[arg(long)]
+    stats: bool,
+}
+
+/// Why a run ends early.
+enum Abort {
+    /// The diagnostics have been shown.
+    Rejected,
+    Message(String),
+    Output(io::Error),
+    Internal(String),
+}
+
+impl From<String> for Abort {
+    fn from(message: String) -> Self {
+        Self::Message(message)
+    }
+}
+
+impl From<io::Error> for Abort {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl From<Rejection> for Abort {
+    fn from(rejection: Rejection) -> Self {
+        terminal::diagnostics(&rejection.sources, &rejection.diagnostics);
+        Self::Rejected
+    }
+}
+
+pub fn run(arguments: &Arguments, flags: &Flags) -> Status {
+    let abort = match check_model(arguments, flags) {
+        Ok(status) => return status,
+        Err(abort) => abort,
+    };
+    let mut status = Status::BadModel;
+    match abort {
+        Abort::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            return Status::ClosedPipe;
+        }
+        Abort::Output(error) => terminal::error(format_args!("cannot write the results: {error}")),
+        Abort::Rejected => {}
+        Abort::Message(message) => terminal::error(message),
+        Abort::Internal(message) => {
+            terminal::internal_error(message);
+            status = Status::Internal;
+        }
+    }
+    terminal::abort_batch();
+    status
+}
+
+fn check_model(arguments: &Arguments, flags: &Flags) -> Result<Status, Abort> {
+    let options = Options {
+        traces: !flags.no_traces,
+        order: flags
+            .order_input
+            .as_deref()
+            .map_or(Ok(Vec::new()), read_order)?,
+        ..arguments.limits.options()
+    };
+    let (name, bytes) = read_model(arguments.model.as_deref())?;
+    let old_division = flags.old_division;
+    let model = Model::load(&name, &bytes, Dialect { old_division })?;
+    terminal::diagnostics(&model.sources, &model.warnings);
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    if flags.list_properties {
+        report::write_property_list(&mut out, &model)?;
+        out.flush()?;
+        return Ok(Status::Success);
+    }
+    let chosen = choose_properties(&model, flags)?;
+    limits::catch_interrupt(&options);
+    let mut batch = Batch {
+        // Freeing a large BDD takes longer than leaving it to the system.
+        checker: ManuallyDrop::new(Checker::new(model, options)?),
+        out,
+        flags,
+        stats: arguments.stats,
+        traces: 0,
+        status: Status::Success,
+    };
+    batch.run(&chosen)?;
+    Ok(batch.status)
+}
+
+fn read_model(path: Option<&Path>) -> Result<(String, Vec<u8>), String> {
+    match path {
+        Some(path) if path != "-" => Ok((path.display().to_string(), files::read(path)?)),
+        None if io::stdin().is_terminal() => {
+            Err("no model is named. Run `rusmv MODEL.smv`, or `rusmv -h` for help.".into())
+        }
+        _ => {
+            let mut bytes = Vec::new();
+            let read = io::stdin().read_to_end(&mut bytes);
+            read.map_err(|error| format!("cannot read standard input: {error}"))?;
+            Ok(("stdin".into(), bytes))
+        }
+    }
+}
+
+/// One name to a line; `--` starts a comment.
+fn read_order(path: &Path) -> Result<Vec<String>, String> {
+    let bytes = files::read(path)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let lines = text.trim_start_matches('\u{feff}').lines();
+    let names = lines.map(|line| line.split_once("--").map_or(line, |(name, _)| name).trim());
+    Ok(names
+        .filter(|name| !name.is_empty())
+        .map(String::from)
+        .collect())
+}
+
+fn choose_properties(model: &Model, flags: &Flags) -> Result<Vec<usize>, String> {
+    let count = model.properties.len();
+    let mut chosen = match flags.only {
+        Some(index) if index < count => vec![index],
+        Some(index) => {
+            return Err(format!(
+                "there is no property {index}: the model has {count}, numbered from 0. -lp lists them."
+            ));
+        }
+        None => model.report_order(),
+    };
+    chosen.retain(|index| {
+        let property = &model.properties[*index];
+        if flags.only.is_none() && flags.skipped.contains(&property.kind) {
+            return false;
+        }
+        let skipped =
+            flags.ag_only && matches!(&property.claim, Claim::Ctl(formula) if !is_ag_only(formula));
+        if skipped {
+            let text = property.text.trim();
+            terminal::warning(format_args!("skipped {text}: it is not an AG-only formula"));
+        }
+        !skipped
+    });
+    Ok(chosen)
+}
+
+/// Whether the formula is a conjunction of conditions, each perhaps under one `AG`.
+fn is_ag_only(formula: &Formula<ExprId>) -> bool {
+    formula.nodes().all(|(_, node)| match node {
+        Node::Atom(_) | Node::Connect(Connective::And, ..) => true,
+        Node::Globally(Mode::AllPaths, None, body) => matches!(formula[body], Node::Atom(_)),
+        _ => false,
+    })
+}
+
+struct Batch<'a> {
+    checker: ManuallyDrop<Checker>,
+    out: BufWriter<StdoutLock<'static>>,
+    flags: &'a Flags,
+    stats: bool,
+    /// How many counterexamples have been printed.
+    traces: usize,
+    status: Status,
+}
+
+impl Batch<'_> {
+    fn run(&mut self, chosen: &[usize]) -> Result<(), Abort> {
+        if self.flags.totality {
+            match self.checker.totality() {
+                Ok(totality) => {
+                    report::write_totality(&mut self.out, self.checker.model(), &totality)?;
+                }
+                Err(reason) => self.leave_undecided("the search for deadlocks", reason),
+            }
+            self.out.flush()?;
+        }
+        self.checker.expect(chosen);
+        for index in chosen {
+            self.check(*index)?;
+        }
+        if self.flags.reachable {
+            match self.checker.reachable() {
+                Ok(reachable) => report::write_reachable(&mut self.out, &reachable)?,
+                Err(reason) => self.leave_undecided("the count of reachable states", reason),
+            }
+            self.out.flush()?;
+        }
+        self.warn_of_vacuity(chosen);
+        if let Some(path) = &self.flags.order_output {
+            let names = self.checker.variable_order();
+            let lines: String = names.into_iter().map(|name| name + "\n").collect();
+            files::replace(path, lines.as_bytes())?;
+        }
+        if self.stats {
+            terminal::say(self.checker.statistics());
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, index: usize) -> Result<(), Abort> {
+        let outcome = self.checker.check(index).map_err(|error| match error {
+            CheckError::Property(diagnostics) => {
+                terminal::diagnostics(&self.checker.model().sources, &diagnostics);
+                Abort::Rejected
+            }
+            CheckError::Internal(message) => Abort::Internal(message),
+        })?;
+        let model = self.checker.model();
+        let property = &model.properties[index];
+        report::write_result(&mut self.out, property, &outcome.verdict)?;
+        if let Verdict::Fails(Some(trace)) = &outcome.verdict {
+            let description = match property.kind {
+                PropertyKind::Ctl if self.flags.ag_only => "AG Only counterexample",
+                kind => report::counterexample_description(kind),
+            };
+            self.traces += 1;
+            report::write_counterexample(&mut self.out, model, trace, description, self.traces)?;
+        }
+        self.out.flush()?;
+        if self.stats {
+            let (engine, seconds) = (outcome.engine, outcome.time.as_secs_f64());
+            terminal::say(format_args!("property {index}: {engine}, {seconds:.3} s"));
+        }
+        match outcome.verdict {
+            Verdict::Unknown(reason) => self.leave_undecided(&format!("property {index}"), reason),
+            Verdict::Fails(None) if !self.flags.no_traces => terminal::warning(format_args!(
+                "property {index} is false, but a limit cut its counterexample short"
+            )),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn leave_undecided(&mut self, task: &str, reason: Stopped) {
+        terminal::warning(format_args!("{task} is left undecided: {reason}"));
+        self.status = Status::Undecided;
+    }
+
+    fn warn_of_vacuity(&mut self, chosen: &[usize]) {
+        let properties = &self.checker.model().properties;
+        let needs_paths = |index: &usize| properties[*index].kind != PropertyKind::Invariant;
+        let needs_paths = chosen.iter().any(needs_paths);
+        if chosen.is_empty() {
+            return;
+        }
+        match self.checker.vacuity() {
+            Some(Vacuity::NoInitialState) => terminal::warning(
+                "the model has no initial state, so every property holds vacuously\n  \
+                 INIT, INVAR and the assignments contradict one another.",
+            ),
+            Some(Vacuity::NoFairPath) if needs_paths => terminal::warning(
+                "the model has no fair infinite path, so every CTL and LTL property holds vacuously\n  \
+                 Each run deadlocks or breaks a fairness condition. -ctt looks for deadlocks.",
+            ),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Reading and writing the user's files. Errors are sentences that name the file.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+pub fn read(path: &Path) -> Result<Vec<u8>, String> {
+    fs::read(path).map_err(|error| format!("cannot open input file {}: {error}", path.display()))
+}
+
+/// Replaces a file whole or not at all, keeping its permissions and any link to it.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<(), String> {
+    write_beside_and_rename(path, contents)
+        .map_err(|error| format!("cannot write {}: {}", path.display(), error.kind()))
+}
+
+fn write_beside_and_rename(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+        return fs::write(path, contents);
+    }
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().unwrap_or(&target);
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(old) = existing {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(contents)?;
+    draft.persist(target)?;
+    Ok(())
+}

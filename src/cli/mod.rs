@@ -1,0 +1,82 @@
+//! The command line: arguments, files, the terminal and exit statuses.
+
+mod batch;
+mod exit;
+mod files;
+mod flags;
+mod limits;
+mod terminal;
+
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use exit::Status;
+use flags::Flags;
+
+const IDENTITY: &str = concat!("This is NuSMV-compatible rusmv ", env!("CARGO_PKG_VERSION"));
+
+/// Checks the properties of an SMV model.
+#[derive(Parser)]
+#[command(
+    name = "rusmv",
+    version,
+    override_usage = "rusmv [FLAGS] [OPTIONS] [MODEL]\n       rusmv <COMMAND> ...",
+    args_conflicts_with_subcommands = true,
+    args_override_self = true,
+    disable_help_subcommand = true
+)]
+struct CommandLine {
+    #[command(subcommand)]
+    tool: Option<Tool>,
+    #[command(flatten)]
+    batch: batch::Arguments,
+}
+
+/// The subcommands.
+#[derive(Subcommand)]
+enum Tool {}
+
+impl Tool {
+    fn run(self) -> Status {
+        match self {}
+    }
+}
+
+pub fn main() -> ExitCode {
+    exit::end_on_panic();
+    run(env::args_os().collect()).into()
+}
+
+fn run(mut words: Vec<OsString>) -> Status {
+    let first = words.get(1).and_then(|word| word.to_str());
+    let is_tool = first.is_some_and(Tool::has_subcommand);
+    let mut flags = Flags::default();
+    if !is_tool && let Err(message) = flags.take_from(&mut words) {
+        terminal::error(message);
+        return Status::BadFlag;
+    }
+    let mut command = CommandLine::command().after_help(flags::help());
+    if flags.help {
+        terminal::say(format_args!("{IDENTITY}\n\n{}", command.render_help()));
+        return Status::Help;
+    }
+    let parsed = command.try_get_matches_from(words);
+    match parsed.and_then(|matches| CommandLine::from_arg_matches(&matches)) {
+        Ok(line) => match line.tool {
+            Some(tool) => tool.run(),
+            None => batch::run(&line.batch, &flags),
+        },
+        Err(error) => {
+            // With the stream gone there is nowhere left to complain.
+            let _ = error.print();
+            match (error.use_stderr(), is_tool) {
+                (false, _) => Status::Success,
+                (true, false) => Status::BadFlag,
+                (true, true) => Status::BadInput,
+            }
+        }
+    }
+}
