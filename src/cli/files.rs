@@ -11,7 +11,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
 /// Replaces a file whole or not at all, keeping its permissions and any link to it.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<(), String> {
     write_beside_and_rename(path, contents)
-        .map_err(|error| format!("cannot write {}: {}", path.display(), error.kind()))
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
 fn write_beside_and_rename(path: &Path, contents: &[u8]) -> io::Result<()> {

@@ -1,0 +1,108 @@
+//! Random models against a running NuSMV:
+//! `NUSMV=NuSMV RUSMV_SEEDS=20000 cargo test --release live -- --ignored`
+
+use std::process::{Command, Stdio};
+use std::{env, fs, thread};
+
+use rusmv::check::{Distance, Options, Verdict};
+use rusmv::model::{Model, PropertyKind};
+use rusmv::report;
+
+use crate::explicit::Machine;
+use crate::generator;
+use crate::random::{assert_no_faults, checker, seeds};
+
+#[test]
+#[ignore = "needs NuSMV"]
+fn random_models_agree_with_nusmv() {
+    let nusmv = env::var("NUSMV").expect("NUSMV names the program");
+    let workers = thread::available_parallelism().map_or(1, usize::from);
+    let share = |worker| {
+        let seeds = seeds(0..1000).skip(worker).step_by(workers);
+        let fault = |seed| Some((seed, compare(&nusmv, &generator::model(seed)).err()?));
+        Vec::from_iter(seeds.filter_map(fault))
+    };
+    let faults = thread::scope(|scope| {
+        let threads = Vec::from_iter((0..workers).map(|worker| scope.spawn(move || share(worker))));
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap())
+            .collect()
+    });
+    assert_no_faults(faults);
+}
+
+fn compare(nusmv: &str, text: &str) -> Result<(), String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    let mut command = Command::new(nusmv);
+    command.args(["-quiet", "-dcx", "-r"]).arg(file.path());
+    let output = command.stdin(Stdio::null()).output().expect("NuSMV starts");
+    if !output.status.success() {
+        return Err(format!(
+            "NuSMV: {}",
+            String::from_utf8_lossy(&output.stderr)
+        ));
+    }
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let lines = printed
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with("WARNING"));
+    let mut theirs = lines.peekable();
+
+    let mut checker = checker(text, &Options::default())?;
+    let order = checker.model().report_order();
+    checker.expect(&order);
+    let mut proved_an_invariant = false;
+    for index in order {
+        let verdict = checker
+            .check(index)
+            .map_err(|error| format!("{error:?}"))?
+            .verdict;
+        let property = &checker.model().properties[index];
+        let ours = text_of(|out| report::write_result(out, property, &verdict));
+        let wanted = Vec::from_iter(theirs.by_ref().take(ours.lines().count())).join("\n");
+        proved_an_invariant |=
+            property.kind == PropertyKind::Invariant && verdict == Verdict::Holds;
+        if ours.trim_end() != wanted
+            && !nusmv_may_be_wrong(checker.model(), property.kind)
+            && !is_empty_maximum(&verdict, &wanted, checker.model())
+        {
+            return Err(format!("\n  ours: {ours}theirs: {wanted}"));
+        }
+    }
+    let mut reachable = checker.reachable().map_err(|stopped| stopped.to_string())?;
+    let inflated = format!("system diameter: {}", reachable.diameter + 1);
+    reachable.diameter += u64::from(proved_an_invariant && theirs.peek() == Some(&&*inflated));
+    let ours = text_of(|out| report::write_reachable(out, &reachable));
+    let wanted = Vec::from_iter(theirs);
+    if Vec::from_iter(ours.lines()) != wanted {
+        return Err(format!("{ours}, not {wanted:?}"));
+    }
+    Ok(())
+}
+
+fn text_of(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+/// The faults around COMPASSION that docs/compatibility.md lists.
+fn nusmv_may_be_wrong(model: &Model, kind: PropertyKind) -> bool {
+    let pairs = model.compassion.iter().flat_map(|(p, q)| [p, q]);
+    let mut fairness = model.justice.iter().chain(pairs);
+    !model.compassion.is_empty()
+        && match kind {
+            PropertyKind::Invariant => false,
+            PropertyKind::Ltl => fairness.any(|each| model.exprs.reads(each.condition).input),
+            _ => true,
+        }
+}
+
+/// In a model with no fair path, NuSMV can give 0 for a MAX that is undefined.
+fn is_empty_maximum(ours: &Verdict, theirs: &str, model: &Model) -> bool {
+    *ours == Verdict::Computed(Distance::Undefined)
+        && theirs.ends_with(" is 0")
+        && !Machine::new(model).has_fair_path()
+}
