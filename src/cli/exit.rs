@@ -11,6 +11,8 @@ pub enum Status {
     Success,
     /// The main job could not use a model or a file.
     BadModel,
+    /// A subcommand found a violation, a difference or a failed test.
+    Violation,
     /// A subcommand could not use its arguments or files.
     BadInput,
     /// `-h`, which ends with 2 in NuSMV.
@@ -27,7 +29,7 @@ impl Status {
     fn code(self) -> u8 {
         match self {
             Self::Success => 0,
-            Self::BadModel => 1,
+            Self::BadModel | Self::Violation => 1,
             Self::BadInput | Self::Help => 2,
             Self::Undecided => 3,
             Self::Internal => 70,

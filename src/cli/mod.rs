@@ -6,6 +6,7 @@ mod files;
 mod flags;
 mod limits;
 mod terminal;
+mod wsa;
 
 use std::env;
 use std::ffi::OsString;
@@ -37,11 +38,16 @@ struct CommandLine {
 
 /// The subcommands.
 #[derive(Subcommand)]
-enum Tool {}
+enum Tool {
+    /// Check web services that are described as automata
+    Wsa(wsa::Arguments),
+}
 
 impl Tool {
     fn run(self) -> Status {
-        match self {}
+        match self {
+            Self::Wsa(arguments) => wsa::run(arguments),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ pub(super) fn decided_by_one(op: BinaryOp, a: Option<&Value>, b: Option<&Value>)
         Value::Bool(truth) => (!truth, *truth),
         Value::Word(word) => (
             word.bits.is_zero(),
-            word.bits.count_ones() == word.ty.width.into(),
+            word.bits.count_ones() == u64::from(word.ty.width),
         ),
         _ => return None,
     };

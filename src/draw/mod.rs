@@ -1,0 +1,10 @@
+//! Pictures as SVG. Nothing here knows what the states and messages stand for.
+
+mod automaton;
+mod chart;
+mod layers;
+mod svg;
+
+pub use automaton::Automaton;
+pub use chart::{Chart, Entry, Lane, Tone};
+pub use svg::{Figure, page};

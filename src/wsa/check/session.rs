@@ -1,0 +1,120 @@
+//! One checker on one translation, asked question after question.
+
+use super::Halt;
+use super::story::Narrator;
+use crate::check::{CheckError, Checker, Options, Verdict};
+use crate::syntax::Diagnostic;
+use crate::trace::Trace;
+use crate::wsa::composition::Property;
+use crate::wsa::report::Story;
+use crate::wsa::smv::{Question, Translation, add, refusal};
+
+pub struct Session<'a> {
+    pub translation: &'a Translation<'a>,
+    checker: Checker,
+    narrator: Option<Narrator<'a>>,
+}
+
+/// `Some` if a property fails, with the run that shows it if there is one.
+pub type Refutation = Option<Option<Story>>;
+
+/// The checker's complaint about text that was generated for it.
+pub fn refused(causes: &[Diagnostic]) -> Halt {
+    Halt::internal(refusal("the checker refuses a generated formula", causes).message)
+}
+
+impl<'a> Session<'a> {
+    pub fn new(
+        translation: &'a Translation<'a>,
+        fair: bool,
+        options: &Options,
+    ) -> Result<Self, Halt> {
+        let checker = Checker::new(translation.load(fair)?, options.clone());
+        let checker = checker.map_err(|rejection| refused(&rejection.diagnostics))?;
+        Ok(Self {
+            translation,
+            checker,
+            narrator: None,
+        })
+    }
+
+    pub fn count_states(&mut self) -> Result<String, Halt> {
+        Ok(self
+            .checker
+            .reachable()
+            .map_err(Halt::Stopped)?
+            .states
+            .to_string())
+    }
+
+    /// Returns the properties' indices, for `holds_at` and `refute_at`.
+    pub fn add_properties(&mut self, properties: &[Property]) -> Result<Vec<usize>, Halt> {
+        let added = properties.iter().map(|property| {
+            self.translation
+                .add_property(self.checker.model_mut(), property)
+        });
+        let indices = added.collect::<Result<Vec<_>, _>>()?;
+        self.checker.expect(&indices);
+        Ok(indices)
+    }
+
+    fn add(&mut self, questions: &[Question]) -> Result<Vec<usize>, Halt> {
+        let added = questions
+            .iter()
+            .map(|question| add(self.checker.model_mut(), question.logic, &question.formula));
+        let indices = added
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(|causes| refused(&causes))?;
+        self.checker.expect(&indices);
+        Ok(indices)
+    }
+
+    /// Whether each holds. They share work, and no counterexample is built.
+    pub fn hold(&mut self, questions: &[Question]) -> Result<Vec<bool>, Halt> {
+        self.add(questions)?
+            .into_iter()
+            .map(|index| self.holds_at(index))
+            .collect()
+    }
+
+    pub fn holds(&mut self, question: &Question) -> Result<bool, Halt> {
+        Ok(self.hold(std::slice::from_ref(question))?[0])
+    }
+
+    pub fn refute(&mut self, question: &Question) -> Result<Refutation, Halt> {
+        let index = self.add(std::slice::from_ref(question))?[0];
+        self.refute_at(index)
+    }
+
+    pub fn holds_at(&mut self, index: usize) -> Result<bool, Halt> {
+        Ok(self.decide(index, false)?.is_none())
+    }
+
+    pub fn refute_at(&mut self, index: usize) -> Result<Refutation, Halt> {
+        self.decide(index, true)?
+            .map(|trace| trace.map(|trace| self.tell(&trace)).transpose())
+            .transpose()
+    }
+
+    fn decide(&mut self, index: usize, traces: bool) -> Result<Option<Option<Trace>>, Halt> {
+        self.checker.options_mut().traces = traces;
+        match self.checker.check(index).map(|outcome| outcome.verdict) {
+            Ok(Verdict::Holds | Verdict::Computed(_)) => Ok(None),
+            Ok(Verdict::Fails(trace)) => Ok(Some(trace)),
+            Ok(Verdict::Unknown(limit)) => Err(Halt::Stopped(limit)),
+            Err(CheckError::Property(causes)) => Err(refused(&causes)),
+            Err(CheckError::Internal(message)) => Err(Halt::internal(message)),
+        }
+    }
+
+    fn tell(&mut self, trace: &Trace) -> Result<Story, Halt> {
+        let narrator = match self.narrator.take() {
+            Some(narrator) => narrator,
+            None => Narrator::new(self.translation, self.checker.model_mut())?,
+        };
+        Ok(self
+            .narrator
+            .insert(narrator)
+            .tell(self.checker.model(), trace))
+    }
+}
