@@ -1,11 +1,12 @@
 //! The order in which NuSMV reports results: by kind, then by the size of the syntactic cone of
 //! influence. These cones are for that order alone, and are not safe for checking.
 //!
-//! A cone is what a property reaches in a graph of expressions and variables. The graph is cut
+//! A cone is what a property reaches in the graph of mentions. That graph is cut
 //! into strongly connected components (Tarjan, 1972), so that one pass in topological order
 //! carries 64 properties at a time.
 
-use super::{Claim, Expr, ExprId, Model};
+use super::Model;
+use super::elaborate::Mentions;
 use crate::syntax::with_stack;
 
 impl Model {
@@ -25,29 +26,18 @@ impl Model {
     }
 }
 
-fn atoms(claim: &Claim) -> Vec<ExprId> {
-    match claim {
-        Claim::Ctl(formula) | Claim::Ltl(formula) => formula.atoms().collect(),
-        Claim::Invariant(condition, _) => vec![*condition],
-        Claim::Compute(_, from, to) => from.atoms().chain(to.atoms()).collect(),
-    }
-}
-
 fn cone_sizes(model: &Model) -> Vec<usize> {
-    let graph = Graph::of(model);
+    let mentions = Mentions::of(model);
+    let graph = Graph::new(mentions.counts.len(), with_ties(&mentions));
     let Components { of, members, .. } = Components::of(&graph);
-    let pairs = model.compassion.iter().flat_map(|(p, q)| [p, q]);
-    let fairness: Vec<_> = model.justice.iter().chain(pairs).collect();
     let mut sizes = Vec::new();
-    for batch in model.properties.chunks(u64::BITS as usize) {
+    for batch in mentions.properties.chunks(u64::BITS as usize) {
         let mut reached_by = vec![0u64; of.len()];
-        for constraint in &fairness {
-            reached_by[of[constraint.condition.index()]] = u64::MAX;
+        for &condition in &mentions.fairness {
+            reached_by[of[condition as usize]] = u64::MAX;
         }
-        for (bit, property) in batch.iter().enumerate() {
-            for atom in atoms(&property.claim) {
-                reached_by[of[atom.index()]] |= 1 << bit;
-            }
+        for (bit, &property) in batch.iter().enumerate() {
+            reached_by[of[property as usize]] |= 1 << bit;
         }
         let mut counts = vec![0; batch.len()];
         for &node in members.iter().rev() {
@@ -58,7 +48,7 @@ fn cone_sizes(model: &Model) -> Vec<usize> {
             for &(_, successor) in graph.edges_from(node) {
                 reached_by[of[successor as usize]] |= mask;
             }
-            if node >= model.exprs.len() {
+            if mentions.counts[node] {
                 for (bit, count) in counts.iter_mut().enumerate() {
                     *count += (mask >> bit & 1) as usize;
                 }
@@ -69,7 +59,24 @@ fn cone_sizes(model: &Model) -> Vec<usize> {
     sizes
 }
 
-/// The nodes are the expressions, and then the variables.
+/// The variables of one conjunct pull in each other, so the edges from it to them go both ways.
+fn with_ties(mentions: &Mentions) -> Vec<(u32, u32)> {
+    let nodes = mentions.counts.len();
+    let reversed = |&(source, target): &(u32, u32)| (target, source);
+    let forward = Graph::new(nodes, mentions.edges.clone());
+    let backward = Graph::new(nodes, mentions.edges.iter().map(reversed).collect());
+    let variables = (0..nodes as u32).filter(|&node| mentions.counts[node as usize]);
+    let has_variables = backward.reach(variables.collect(), |_| true);
+    let in_conjunct = forward.reach(mentions.conjuncts.clone(), |node| !mentions.counts[node]);
+    let is_tie = |&&(source, target): &&(u32, u32)| {
+        in_conjunct[source as usize]
+            && !mentions.counts[source as usize]
+            && has_variables[target as usize]
+    };
+    let ties = mentions.edges.iter().filter(is_tie).map(reversed);
+    ties.chain(forward.edges).collect()
+}
+
 struct Graph {
     /// Sorted.
     edges: Vec<(u32, u32)>,
@@ -78,39 +85,7 @@ struct Graph {
 }
 
 impl Graph {
-    fn of(model: &Model) -> Graph {
-        let exprs = &model.exprs;
-        let nodes = exprs.len() + model.variables.len();
-        let mut edges = Vec::new();
-        // The variables of one conjunct pull in each other, so its edges go both ways.
-        let mut in_conjunct = vec![false; nodes];
-        for constraint in model.init.iter().chain(&model.invar).chain(&model.trans) {
-            in_conjunct[constraint.condition.index()] = true;
-        }
-        for id in exprs.ids().rev() {
-            let variable = match exprs[id] {
-                Expr::Variable(variable) | Expr::Next(variable) => {
-                    Some(exprs.len() + variable.index())
-                }
-                _ => None,
-            };
-            let operands = exprs[id]
-                .operands()
-                .filter(|&operand| exprs.reads(operand).any());
-            for target in operands.map(ExprId::index).chain(variable) {
-                edges.push((id.0, target as u32));
-                if in_conjunct[id.index()] {
-                    in_conjunct[target] = true;
-                    edges.push((target as u32, id.0));
-                }
-            }
-        }
-        for (node, variable) in (exprs.len() as u32..).zip(&model.variables) {
-            let assignments = [variable.init, variable.next, variable.always]
-                .into_iter()
-                .flatten();
-            edges.extend(assignments.map(|assignment| (node, assignment.value.0)));
-        }
+    fn new(nodes: usize, mut edges: Vec<(u32, u32)>) -> Graph {
         edges.sort_unstable();
         let mut starts = vec![0; nodes + 1];
         for &(source, _) in &edges {
@@ -120,6 +95,18 @@ impl Graph {
             starts[node + 1] += starts[node];
         }
         Graph { edges, starts }
+    }
+
+    /// Which nodes are reached from `waiting`, leaving only the nodes that `can_leave`.
+    fn reach(&self, mut waiting: Vec<u32>, can_leave: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut reached = vec![false; self.starts.len() - 1];
+        while let Some(node) = waiting.pop() {
+            let node = node as usize;
+            if !std::mem::replace(&mut reached[node], true) && can_leave(node) {
+                waiting.extend(self.edges_from(node).iter().map(|&(_, target)| target));
+            }
+        }
+        reached
     }
 
     fn edges_from(&self, node: usize) -> &[(u32, u32)] {

@@ -1,25 +1,55 @@
 //! Finds assignments that depend on their own result. The test is syntactic: guards are ignored.
+//!
+//! NuSMV does not follow `next(b)` into an invariant assignment `b := ..`, and models in use rely
+//! on it: their guards keep such a cycle from closing. So that kind is only a warning, unless no
+//! guard or connective lies on it.
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Assignment, Expr, ExprId, Model, VarId};
-use crate::syntax::{Diagnostic, MOST_ERRORS, Span, with_stack};
+use super::{Assignment, BinaryOp, Expr, ExprId, Model, VarId};
+use crate::syntax::{Diagnostic, MOST_ERRORS, Severity, Span, with_stack};
 
-/// Cycles among `init` and invariant assignments.
-pub fn initial_cycles(model: &Model) -> Vec<Diagnostic> {
-    let mut search = Search::new(model, None);
+/// The errors and the warnings, given the `next` assignments of each process.
+pub fn find_cycles(model: &Model, steps: &[&Step]) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
+    let mut initial = Search::new(model, None, Reach::Everything);
     for index in 0..model.variables.len() {
-        search.variable(VarId(index as u32));
+        initial.variable(VarId(index as u32));
     }
-    search.cycles
+    if !initial.cycles.is_empty() {
+        return (initial.cycles, Vec::new());
+    }
+    let search = |reach| {
+        let cycles = steps.iter().flat_map(|&step| {
+            let mut search = Search::new(model, Some(step), reach);
+            step.keys().for_each(|&id| search.variable(id));
+            search.cycles
+        });
+        cycles.collect::<Vec<_>>()
+    };
+    let mut all = search(Reach::Everything);
+    if all.is_empty() {
+        return Default::default();
+    }
+    let mut errors = search(Reach::NextOnly);
+    if errors.is_empty() {
+        errors = search(Reach::Unguarded);
+    }
+    for cycle in &mut all {
+        cycle.severity = Severity::Warning;
+        cycle.notes[1] = "the cycle is read as a system of equations; a state where it has no solution is a deadlock".to_owned();
+    }
+    (errors, all)
 }
 
-/// Cycles among the `next` assignments of one process and the invariant assignments.
-pub fn next_cycles(model: &Model, step: &Step) -> Vec<Diagnostic> {
-    let mut search = Search::new(model, Some(step));
-    step.keys().for_each(|&id| search.variable(id));
-    search.cycles
+/// Which dependencies a search follows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Everything,
+    /// Not those of invariant assignments.
+    NextOnly,
+    /// Not those under an operator that may ignore an operand.
+    Unguarded,
 }
 
 /// The `next` assignments of one process, in the order written.
@@ -30,6 +60,7 @@ struct Search<'a> {
     model: &'a Model,
     /// None for the initial state.
     step: Option<&'a Step>,
+    reach: Reach,
     /// Each expression that has been met, with whether the state sought is its present, and
     /// the length of `path` then. The length is dropped when the expression is finished.
     met: FxHashMap<(ExprId, bool), Option<usize>>,
@@ -38,10 +69,11 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(model: &'a Model, step: Option<&'a Step>) -> Self {
+    fn new(model: &'a Model, step: Option<&'a Step>, reach: Reach) -> Self {
         Self {
             model,
             step,
+            reach,
             met: FxHashMap::default(),
             path: Vec::new(),
             cycles: Vec::new(),
@@ -51,6 +83,7 @@ impl<'a> Search<'a> {
     fn variable(&mut self, id: VarId) {
         let variable = &self.model.variables[id.index()];
         let (assignment, is_present) = match (variable.always, self.step) {
+            (Some(_), _) if self.reach == Reach::NextOnly => return,
             (Some(always), _) => (Some(always), true),
             (None, Some(step)) => (step.get(&id).copied(), false),
             (None, None) => (variable.init, true),
@@ -74,6 +107,11 @@ impl<'a> Search<'a> {
         };
         with_stack(|| match self.model.exprs[id] {
             Expr::Variable(variable) | Expr::Next(variable) => self.variable(variable),
+            Expr::If(..)
+            | Expr::Binary(
+                BinaryOp::And | BinaryOp::Or | BinaryOp::Implies | BinaryOp::Union,
+                ..,
+            ) if self.reach == Reach::Unguarded => {}
             ref expr => expr
                 .operands()
                 .for_each(|operand| self.expression(operand, is_present)),

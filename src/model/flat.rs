@@ -1,6 +1,6 @@
 //! What a model declares, once its modules are instantiated.
 
-use super::elaborate::Hierarchy;
+use super::elaborate::{Hierarchy, Written};
 use super::{ExprId, Exprs, Extreme, Role, Value, WordType};
 use crate::formula::Formula;
 use crate::syntax::{Diagnostic, Sources, Span};
@@ -73,8 +73,8 @@ pub struct Variable {
     pub always: Option<Assignment>,
 }
 
-/// A right-hand side, which may be a set. Assignments form no cycle, as long as one process
-/// is looked at: `next(a)` may read `next(b)` in one, and the reverse in another.
+/// A right-hand side, which may be a set. Assignments form no cycle, except that `next`
+/// assignments may do so across processes or through an invariant assignment.
 #[derive(Clone, Copy, Debug)]
 pub struct Assignment {
     pub value: ExprId,
@@ -131,4 +131,5 @@ pub struct Property {
     pub instance: Option<String>,
     pub span: Span,
     pub claim: Claim,
+    pub(crate) written: Vec<Written>,
 }

@@ -1,6 +1,8 @@
 //! The actions of the grammar.
 
 use super::module::{Identifier, Module, Section};
+use super::psl::{Count, Psl, Repetition};
+use super::token::Token;
 use super::tree::{Function, Name, Operator, Tense, Term, TermId, Tree};
 use super::{Diagnostic, Span, WordValue};
 use crate::formula::{Mode, Window};
@@ -124,5 +126,108 @@ impl<'a> Builder<'a> {
             first: first.unsigned_abs(),
             last: last.unsigned_abs(),
         }
+    }
+}
+
+/// The actions for PSL.
+impl Builder<'_> {
+    pub fn psl(&mut self, start: u32, psl: Psl, end: u32) -> TermId {
+        let term = self.tree.add_psl(psl);
+        self.add(start, term, end)
+    }
+
+    pub fn psl_prefix(&mut self, keyword: Span, operand: TermId, end: u32) -> TermId {
+        let term = match self.text(keyword) {
+            "F" | "G" | "AX" | "AF" | "AG" | "EX" | "EF" | "EG" => {
+                self.temporal(keyword, None, operand)
+            }
+            _ => {
+                let keyword = self.name(keyword);
+                self.tree.add_psl(Psl::Prefix(keyword, operand))
+            }
+        };
+        self.add(keyword.start, term, end)
+    }
+
+    pub fn psl_infix(
+        &mut self,
+        start: u32,
+        a: TermId,
+        keyword: Span,
+        b: TermId,
+        end: u32,
+    ) -> TermId {
+        if self.text(keyword) == "U" {
+            return self.add(start, Term::Until(Mode::Future, None, a, b), end);
+        }
+        let keyword = self.name(keyword);
+        self.psl(start, Psl::Infix(keyword, a, b), end)
+    }
+
+    pub fn psl_next(
+        &mut self,
+        keyword: Span,
+        event: Option<TermId>,
+        count: Option<Count>,
+        operand: TermId,
+    ) -> Box<Psl> {
+        let keyword = self.name(keyword);
+        Box::new(Psl::Next {
+            keyword,
+            event,
+            count,
+            operand,
+        })
+    }
+
+    pub fn psl_suffix(
+        &mut self,
+        antecedent: TermId,
+        arrow: Span,
+        consequent: TermId,
+        strong: Option<Token>,
+    ) -> Box<Psl> {
+        if strong.is_none() {
+            self.decline(
+                arrow,
+                "weak suffix implication",
+                "put `!` after the second sequence, so that it must finish",
+            );
+        }
+        let overlaps = self.text(arrow) == "|->";
+        Box::new(Psl::Suffix {
+            antecedent,
+            overlaps,
+            consequent,
+        })
+    }
+
+    pub fn steps(&mut self, span: Span) -> u32 {
+        let steps = self.integer(span);
+        self.window(span.start, steps, steps, span.end).last
+    }
+
+    /// Refuses `abort`, `within` or `whilenot`, and lets `operand` stand in for the whole.
+    pub fn declined_word(&mut self, operand: TermId, keyword: Span) -> TermId {
+        self.decline(
+            keyword,
+            &format!("`{}`", self.text(keyword)),
+            "say it with `until`",
+        );
+        operand
+    }
+
+    pub fn declined_repetition(&mut self, start: u32, end: u32) -> Repetition {
+        self.decline(
+            Span { start, end },
+            "this kind of repetition",
+            "use `[*]`, `[+]` or `[*n]`",
+        );
+        Repetition::Any
+    }
+
+    fn decline(&mut self, span: Span, what: &str, fix: &str) {
+        self.errors
+            .push(Diagnostic::error(format!("{what} is not supported")).at(span, fix));
     }
 }

@@ -58,7 +58,10 @@ impl Tree {
         let mut out = Bounded(String::new());
         let shown = |id, context| self.shown(id, context);
         match statement {
-            Statement::Ctl(id) | Statement::Ltl(id) | Statement::Invariant(id) => {
+            Statement::Ctl(id)
+            | Statement::Ltl(id)
+            | Statement::Psl(id)
+            | Statement::Invariant(id) => {
                 write!(out, "{}", shown(id, 0))
             }
             Statement::Compute(extreme, from, to) => {
@@ -80,7 +83,7 @@ impl Tree {
         self.echo(Statement::Invariant(id)).unwrap_or_default()
     }
 
-    fn shown(&self, id: TermId, context: u8) -> impl fmt::Display {
+    pub(super) fn shown(&self, id: TermId, context: u8) -> impl fmt::Display {
         fmt::from_fn(move |out| with_stack(|| self.write(out, id, context)))
     }
 
@@ -99,14 +102,14 @@ impl Tree {
             _ => false,
         };
         if !is_wrapped {
-            return self.write_bare(out, id);
+            return self.write_bare(out, id, context);
         }
         out.write_char('(')?;
-        self.write_bare(out, id)?;
+        self.write_bare(out, id, context)?;
         out.write_char(')')
     }
 
-    fn write_bare(&self, out: &mut fmt::Formatter, id: TermId) -> fmt::Result {
+    fn write_bare(&self, out: &mut fmt::Formatter, id: TermId, context: u8) -> fmt::Result {
         let free = |id| self.shown(id, 0);
         match self[id] {
             Term::Bool(truth) => out.write_str(if truth { "TRUE" } else { "FALSE" }),
@@ -148,6 +151,7 @@ impl Tree {
                 out.write_str("esac")
             }
             Term::Call(function, list) => self.write_call(out, function, &self[list]),
+            Term::Psl(index) => self.write_psl(out, self.psl(index), context),
             Term::Array(list) => write!(out, "[{}]", self.commas(&self[list])),
             Term::Temporal(mode, tense, window, a) => {
                 self.write_prefix(out, mode, tense, window, a)

@@ -6,6 +6,7 @@ mod echo;
 mod mistake;
 pub(crate) mod module;
 pub(crate) mod parse;
+pub(crate) mod psl;
 mod render;
 mod source;
 pub(crate) mod token;

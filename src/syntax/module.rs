@@ -90,7 +90,19 @@ pub enum Statement {
     Ctl(TermId),
     Compute(Extreme, TermId, TermId),
     Ltl(TermId),
+    Psl(TermId),
     Invariant(TermId),
+}
+
+impl Statement {
+    pub fn terms(self) -> Vec<TermId> {
+        match self {
+            Self::Ctl(term) | Self::Ltl(term) | Self::Psl(term) | Self::Invariant(term) => {
+                vec![term]
+            }
+            Self::Compute(_, from, to) => vec![from, to],
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -21,7 +21,7 @@ pub fn modules(
     whole: Span,
 ) -> Result<Vec<Module>, Vec<Diagnostic>> {
     let mut builder = Builder::new(tree, sources, whole);
-    if let Some((start, token, end)) = builder.tokens_from(whole.start).next()
+    if let Some((start, token, end)) = builder.resume(whole.start, None).next()
         && token != Token::Module
         && token.opens_section()
     {
@@ -73,12 +73,7 @@ impl<'a> Builder<'a> {
         offset: u32,
         opening: Option<Token>,
     ) -> impl Iterator<Item = Lexeme> + use<'a> {
-        let opening = opening.map(|token| (offset, token, offset));
-        opening.into_iter().chain(self.tokens_from(offset))
-    }
-
-    fn tokens_from(&self, offset: u32) -> impl Iterator<Item = Lexeme> + use<'a> {
-        tokens(&self.text[(offset - self.base) as usize..], offset)
+        tokens(&self.text[(offset - self.base) as usize..], offset, opening)
     }
 
     fn parse(&mut self, opening: Option<Token>) -> Result<(), Vec<Diagnostic>> {

@@ -105,9 +105,13 @@ pub enum Token {
     #[token("*")] Times,
     #[token("/")] Divide,
 
+    // Only PSL has these; all but the first come from `PSL_WORDS`.
+    #[token("&&")] DoubleAnd,
+    Always, PslGlobally, PslFinally, Eventually, PslNext, NextWithin, NextEvent, NextEventWithin,
+    PslUntil, WeakUntil, Replicator, Select, Abort, Within, SuffixImplies, OpenStar, RepeatPlus, OpenOccurrences,
+
     // No rule of the grammar takes the rest; they are tokens for the sake of their messages.
     #[token("==")] DoubleEqual,
-    #[token("&&")] DoubleAnd,
     #[token("||")] DoubleOr,
     #[regex("<<<|>>>")] Rotate,
     #[regex("READ|WRITE|CONSTARRAY|typeof")] WordArrayFunction,
@@ -147,10 +151,59 @@ impl Token {
 /// A token between two offsets of [`super::Sources`].
 pub type Lexeme = (u32, Token, u32);
 
-/// The tokens of `text`, which starts at offset `base`.
-pub fn tokens(text: &str, base: u32) -> impl Iterator<Item = Lexeme> {
-    Token::lexer(text).spanned().map(move |(token, range)| {
-        let token = token.unwrap_or(Token::Illegal);
-        (base + range.start as u32, token, base + range.end as u32)
-    })
+/// What a PSLSPEC reads differently. Elsewhere these are names, or other tokens.
+#[rustfmt::skip]
+const PSL_WORDS: [(Token, &[&str]); 20] = [
+    (Token::Always, &["always", "never"]),
+    (Token::PslGlobally, &["G"]),
+    (Token::PslFinally, &["F"]),
+    (Token::Eventually, &["eventually!"]),
+    (Token::PslNext, &["next", "next!", "X", "X!"]),
+    (Token::NextWithin, &["next_a", "next_a!", "next_e", "next_e!"]),
+    (Token::NextEvent, &["next_event", "next_event!"]),
+    (Token::NextEventWithin, &["next_event_a", "next_event_a!", "next_event_e", "next_event_e!"]),
+    (Token::PslUntil, &["until", "until!", "until_", "until!_", "before", "before!", "before_", "before!_"]),
+    (Token::WeakUntil, &["W"]),
+    (Token::Replicator, &["forall", "forany"]),
+    (Token::Select, &["select"]),
+    (Token::Abort, &["abort"]),
+    (Token::Within, &["within", "within!", "within_", "within!_", "whilenot", "whilenot!", "whilenot_", "whilenot!_"]),
+    (Token::SuffixImplies, &["|->", "|=>"]),
+    (Token::OpenStar, &["[*"]),
+    (Token::RepeatPlus, &["[+]"]),
+    (Token::OpenOccurrences, &["[=", "[->"]),
+    (Token::Equal, &["=="]),
+    (Token::Or, &["||"]),
+];
+
+/// The tokens of `text`, which starts at offset `base`, after `opening` if that is given.
+pub fn tokens(text: &str, base: u32, opening: Option<Token>) -> impl Iterator<Item = Lexeme> {
+    let mut lexer = Token::lexer(text);
+    let mut in_psl = opening == Some(Token::PslSpec);
+    let rest = std::iter::from_fn(move || {
+        let mut token = lexer.next()?.unwrap_or(Token::Illegal);
+        if token.opens_section() {
+            in_psl = token == Token::PslSpec;
+        } else if in_psl
+            && let Some((length, word)) = longest_psl_word(&text[lexer.span().start..])
+            && length >= lexer.span().len()
+        {
+            lexer.bump(length - lexer.span().len());
+            token = word;
+        }
+        let range = lexer.span();
+        Some((base + range.start as u32, token, base + range.end as u32))
+    });
+    opening
+        .map(|token| (base, token, base))
+        .into_iter()
+        .chain(rest)
+}
+
+fn longest_psl_word(text: &str) -> Option<(usize, Token)> {
+    let matches = PSL_WORDS.iter().flat_map(|&(token, words)| {
+        let words = words.iter().filter(|word| text.starts_with(**word));
+        words.map(move |word| (word.len(), token))
+    });
+    matches.max_by_key(|&(length, _)| length)
 }

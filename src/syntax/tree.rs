@@ -5,6 +5,7 @@ use std::ops::Index;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::psl::{Psl, Sequence};
 use super::{Span, WordValue};
 use crate::formula::{Mode, Window};
 
@@ -130,6 +131,8 @@ pub enum Term {
     Temporal(Mode, Tense, Option<Window>, TermId),
     /// `V` and `T` are written with this and `Not`.
     Until(Mode, Option<Window>, TermId, TermId),
+    /// An index for [`Tree::psl`].
+    Psl(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -144,6 +147,7 @@ pub struct Tree {
     nodes: Vec<Node>,
     lists: Vec<TermId>,
     words: Vec<WordValue>,
+    psl: Vec<Psl>,
     names: IndexSet<Box<str>, FxBuildHasher>,
 }
 
@@ -151,6 +155,7 @@ impl Tree {
     pub(super) fn add(&mut self, term: Term, span: Span) -> TermId {
         let temporal = match term {
             Term::Temporal(..) | Term::Until(..) => true,
+            Term::Psl(index) => !matches!(self.psl(index), Psl::Conditional(..) | Psl::Select(..)),
             Term::Not(a) => self.is_temporal(a),
             Term::Binary(_, a, b) => self.is_temporal(a) || self.is_temporal(b),
             _ => false,
@@ -173,6 +178,22 @@ impl Tree {
     pub(super) fn add_word(&mut self, word: WordValue) -> Term {
         self.words.push(word);
         Term::Word(self.words.len() as u32 - 1)
+    }
+
+    pub(super) fn add_psl(&mut self, psl: Psl) -> Term {
+        self.psl.push(psl);
+        Term::Psl(self.psl.len() as u32 - 1)
+    }
+
+    pub fn psl(&self, index: u32) -> &Psl {
+        &self.psl[index as usize]
+    }
+
+    pub fn sequence(&self, id: TermId) -> Option<Sequence> {
+        match self[id] {
+            Term::Psl(index) if let Psl::Sequence(sequence) = self.psl(index) => Some(*sequence),
+            _ => None,
+        }
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
@@ -206,7 +227,18 @@ impl Tree {
             Term::Index(a, b) | Term::Binary(_, a, b) | Term::Until(.., a, b) => vec![a, b],
             Term::Bits(a, b, c) | Term::Conditional(a, b, c) => vec![a, b, c],
             Term::Case(list) | Term::Call(_, list) | Term::Array(list) => self[list].to_vec(),
+            Term::Psl(index) => self.psl(index).operands(),
         }
+    }
+
+    /// A term and all that lie under it, in the order written.
+    pub fn walk(&self, id: TermId) -> impl Iterator<Item = TermId> {
+        let mut waiting = vec![id];
+        std::iter::from_fn(move || {
+            let id = waiting.pop()?;
+            waiting.extend(self.operands(id).into_iter().rev());
+            Some(id)
+        })
     }
 
     /// The value of an integer literal, which may have a minus sign.

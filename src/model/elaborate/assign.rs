@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::instantiate::Context;
+use super::mentions::Reader;
 use super::names::{EntryId, MAIN, Meaning, Referent};
 use super::placement::Site;
 use super::variables::Schedule;
 use super::{Elaborator, Item, Lowered, Reported};
-use crate::model::cycles::{Step, initial_cycles, next_cycles};
+use crate::model::cycles::{Step, find_cycles};
 use crate::model::{Assignment, Expr, ExprId, Role, VarId};
 use crate::syntax::Diagnostic;
 use crate::syntax::module::{self, Moment};
@@ -50,6 +51,11 @@ impl Elaborator<'_> {
             Moment::Next => Site::Step,
         };
         self.check_site(site, right, written.value, context.scope)?;
+        self.record(
+            Reader::Assignment(variables.clone()),
+            written.value,
+            context.scope,
+        );
         for (id, value) in variables.into_iter().zip(values) {
             let assignment = Assignment { value, span };
             let variable = &mut self.model.variables[id.index()];
@@ -141,17 +147,16 @@ impl Elaborator<'_> {
 
     /// Checks for cycles, and then joins the `next` assignments of all processes.
     pub(super) fn finish_assignments(&mut self, steps: &Steps, schedule: &Schedule) {
-        let mut cycles = initial_cycles(self.model);
-        if cycles.is_empty() {
-            let main = schedule.is_empty().then_some(MAIN);
-            let processes = schedule.iter().map(|&(process, _)| process).chain(main);
-            for step in processes.filter_map(|process| steps.get(&process)) {
-                cycles.extend(next_cycles(self.model, step));
-            }
+        let main = schedule.is_empty().then_some(MAIN);
+        let processes = schedule.iter().map(|&(process, _)| process).chain(main);
+        let in_order: Vec<&Step> = processes
+            .filter_map(|process| steps.get(&process))
+            .collect();
+        let (errors, warnings) = find_cycles(self.model, &in_order);
+        for error in errors {
+            self.report(error);
         }
-        for cycle in cycles {
-            self.report(cycle);
-        }
+        self.model.warnings.extend(warnings.into_iter().take(1));
         let mut chains: FxHashMap<VarId, ExprId> = FxHashMap::default();
         for &(process, runs) in schedule.iter().rev() {
             for (&id, &Assignment { value, span }) in steps.get(&process).into_iter().flatten() {

@@ -149,7 +149,11 @@ impl Elaborator<'_> {
         let bits = self.constant_integer(width, scope, "the width of a word")?;
         let width = self.width(bits, width)?;
         let number = number?;
-        match WordValue::new(WordType { signed, width }, &number.into()) {
+        // NuSMV wraps a small negative number into an unsigned word, and any positive one into a
+        // signed word of one bit.
+        let fits = |signed| WordValue::new(WordType { signed, width }, &number.into()).is_some();
+        let is_accepted = fits(signed) || fits(true) || (signed && width == 1 && number > 0);
+        match is_accepted.then(|| WordValue::wrapping(WordType { signed, width }, &number.into())) {
             Some(word) => Ok(self.model.exprs.constant(Value::Word(word), span)),
             None => {
                 let kind = if signed { "a signed" } else { "an unsigned" };

@@ -269,8 +269,7 @@ impl Elaborator<'_> {
         let (parent, key) = self.declared_place(path, scope)?;
         let span = self.span(path);
         let entry = self.declare_in(parent, key, span, meaning)?;
-        if let (Term::Name(name), Meaning::Variable | Meaning::Define(..)) =
-            (self.tree()[path], meaning)
+        if let Term::Name(name) = self.tree()[path]
             && self.model.hierarchy.constants.contains_key(&name)
         {
             self.ambiguous(entry, span);

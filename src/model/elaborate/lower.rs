@@ -7,6 +7,7 @@ use super::types::Kind;
 use super::{Elaborator, Item, Lowered, Reported, collect_all};
 use crate::formula::Mode;
 use crate::model::{ExprId, Exprs, Failure, Value};
+use crate::syntax::psl::Psl;
 use crate::syntax::tree::{Term, TermId};
 use crate::syntax::{Diagnostic, Span, with_stack};
 
@@ -58,18 +59,22 @@ impl Elaborator<'_> {
             Term::Call(function, list) => return self.call(function, list, scope, term),
             Term::Array(list) => return self.array_literal(list, scope),
             Term::Temporal(mode, ..) | Term::Until(mode, ..) => {
-                return Err(self.misplaced_temporal(term, mode));
+                let is_linear = matches!(mode, Mode::Future | Mode::Past);
+                return Err(
+                    self.misplaced_temporal(term, if is_linear { "LTLSPEC" } else { "SPEC" })
+                );
             }
+            Term::Psl(index) => match *self.tree().psl(index) {
+                Psl::Conditional(guard, a, b) => return self.branches(&[guard, a, b], scope, span),
+                Psl::Select(word, high, low) => self.bits(word, high, low, scope, span)?,
+                _ => return Err(self.misplaced_temporal(term, "PSLSPEC")),
+            },
             _ => unreachable!("a leaf is lowered by `item`"),
         };
         Ok(Item::Scalar(expr))
     }
 
-    fn misplaced_temporal(&mut self, term: TermId, mode: Mode) -> Reported {
-        let home = match mode {
-            Mode::SomePath | Mode::AllPaths => "SPEC",
-            Mode::Future | Mode::Past => "LTLSPEC",
-        };
+    fn misplaced_temporal(&mut self, term: TermId, home: &str) -> Reported {
         let error = Diagnostic::error("a temporal operator cannot stand here")
             .at(self.span(term), "")
             .note(format!("it belongs in a property under {home}, below nothing but `! & | xor xnor -> <->`\nand other temporal operators; for `=` between formulas, write `<->`"));

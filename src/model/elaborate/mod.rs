@@ -8,18 +8,23 @@ mod assign;
 mod functions;
 mod instantiate;
 mod lower;
+mod mentions;
 mod names;
 mod operators;
 mod placement;
 mod property;
+mod psl;
 mod resolve;
 mod sections;
+mod sequences;
 mod types;
 mod variables;
 
 use rustc_hash::FxHashMap;
 
 use self::arrays::{Array, ArrayId};
+use self::mentions::Reader;
+pub use self::mentions::{Mentions, Written};
 use self::names::{EntryId, Names};
 use super::{Dialect, ExprId, Model, SymbolId};
 use crate::syntax::tree::{Name, TermId, Tree};
@@ -35,6 +40,8 @@ pub struct Hierarchy {
     arrays: Vec<Array>,
     /// Expressions one step later.
     shifted: FxHashMap<ExprId, ExprId>,
+    /// The terms outside DEFINEs and properties, from which cones are sized.
+    readers: Vec<(Reader, Written)>,
 }
 
 /// What an expression is lowered to.
@@ -57,6 +64,8 @@ pub struct Elaborator<'a> {
     active: Vec<EntryId>,
     /// Set while the types of the variables are worked out.
     in_declaration: bool,
+    /// The variables of the PSL replicators around the term that is being lowered.
+    bindings: Vec<(Name, Item)>,
 }
 
 /// Runs `work`, and returns its result only if no error was found.
@@ -69,6 +78,7 @@ pub fn elaborate<T>(
         errors: Vec::new(),
         active: Vec::new(),
         in_declaration: false,
+        bindings: Vec::new(),
     };
     let result = work(&mut elaborator);
     let mut errors = elaborator.errors;
@@ -87,6 +97,13 @@ impl Elaborator<'_> {
 
     fn names(&self) -> &Names {
         &self.model.hierarchy.names
+    }
+
+    fn record(&mut self, reader: Reader, term: TermId, scope: EntryId) {
+        self.model
+            .hierarchy
+            .readers
+            .push((reader, Written(term, scope)));
     }
 
     fn span(&self, term: TermId) -> Span {

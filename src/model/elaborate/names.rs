@@ -11,7 +11,7 @@ use crate::syntax::Span;
 use crate::syntax::tree::{Name, TermId, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct EntryId(u32);
+pub struct EntryId(pub u32);
 
 pub const MAIN: EntryId = EntryId(0);
 

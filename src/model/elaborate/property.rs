@@ -4,19 +4,22 @@ use rustc_hash::FxHashMap;
 
 use super::names::{EntryId, MAIN, Meaning, Referent};
 use super::placement::Site;
-use super::{Elaborator, Lowered};
+use super::{Elaborator, Lowered, Written};
 use crate::formula::{Connective, Formula, Mode, Node, NodeId};
 use crate::model::{Claim, ExprId, Property, PropertyKind};
 use crate::syntax::module::{self, Statement};
 use crate::syntax::tree::{Operator, Tense, Term, TermId};
 use crate::syntax::{Diagnostic, LONGEST_ECHO, Span, with_stack};
 
-/// What the formula that is being lowered may hold.
-#[derive(Clone, Copy)]
-struct Logic {
-    is_linear: bool,
+/// One formula on its way from the tree.
+pub struct Translation<'a, 'b> {
+    pub(super) elaborator: &'a mut Elaborator<'b>,
+    pub(super) formula: Formula<ExprId>,
+    pub(super) scope: EntryId,
+    /// The work that the operators of PSL have caused.
+    pub(super) expansions: usize,
+    /// Where its atoms stand; only a formula of LTL is about steps.
     site: Site,
-    scope: EntryId,
 }
 
 impl Elaborator<'_> {
@@ -65,24 +68,29 @@ impl Elaborator<'_> {
 
     fn property(&mut self, written: &module::Property, home: EntryId) -> Lowered<Property> {
         let scope = self.instance(written.instance, home)?;
-        let branching = |name| Logic {
-            is_linear: false,
-            site: Site::State(name),
-            scope,
-        };
-        let linear = Logic {
-            is_linear: true,
-            site: Site::Step,
-            scope,
-        };
+        let ctl = Site::State("a CTL formula");
         let (kind, claim) = match written.statement {
             Statement::Ctl(term) => (
                 PropertyKind::Ctl,
-                Claim::Ctl(self.formula(term, branching("a CTL formula"))?),
+                Claim::Ctl(self.formula(term, ctl, scope)?),
             ),
-            Statement::Ltl(term) => (PropertyKind::Ltl, Claim::Ltl(self.formula(term, linear)?)),
+            Statement::Ltl(term) => (
+                PropertyKind::Ltl,
+                Claim::Ltl(self.formula(term, Site::Step, scope)?),
+            ),
+            Statement::Psl(term) => match self.is_branching(term)? {
+                true => (
+                    PropertyKind::Psl,
+                    Claim::Ctl(self.formula(term, ctl, scope)?),
+                ),
+                false => (
+                    PropertyKind::Psl,
+                    Claim::Ltl(self.formula(term, Site::Step, scope)?),
+                ),
+            },
             Statement::Compute(extreme, from, to) => {
-                let [from, to] = [from, to].map(|term| self.formula(term, branching("COMPUTE")));
+                let [from, to] =
+                    [from, to].map(|term| self.formula(term, Site::State("COMPUTE"), scope));
                 (PropertyKind::Compute, Claim::Compute(extreme, from?, to?))
             }
             Statement::Invariant(term) => {
@@ -112,58 +120,78 @@ impl Elaborator<'_> {
             instance: (scope != MAIN).then(|| self.path(scope)),
             span: written.span,
             claim,
+            written: written
+                .statement
+                .terms()
+                .into_iter()
+                .map(|term| Written(term, scope))
+                .collect(),
         })
     }
 
-    fn formula(&mut self, term: TermId, logic: Logic) -> Lowered<Formula<ExprId>> {
-        let mut formula = Formula::new();
-        self.node(term, logic, &mut formula)?;
+    fn formula(&mut self, term: TermId, site: Site, scope: EntryId) -> Lowered<Formula<ExprId>> {
+        let mut translation = Translation {
+            elaborator: self,
+            formula: Formula::new(),
+            scope,
+            expansions: 0,
+            site,
+        };
+        let root = translation.node(term)?;
+        let mut formula = translation.formula;
+        formula.add(formula[root]);
         Ok(formula)
     }
+}
 
-    fn node(
-        &mut self,
-        term: TermId,
-        logic: Logic,
-        formula: &mut Formula<ExprId>,
-    ) -> Lowered<NodeId> {
-        let shape = self.tree()[term];
-        if let Term::Temporal(mode, ..) | Term::Until(mode, ..) = shape {
-            self.check_logic(term, mode, logic)?;
+impl Translation<'_, '_> {
+    pub(super) fn atom(&mut self, term: TermId) -> Lowered<NodeId> {
+        let condition = self.elaborator.condition_at(self.site, term, self.scope)?;
+        Ok(self.formula.add(Node::Atom(condition)))
+    }
+
+    pub(super) fn node(&mut self, term: TermId) -> Lowered<NodeId> {
+        match self.elaborator.tree().is_temporal(term) {
+            true => with_stack(|| self.temporal(term)),
+            false => self.atom(term),
         }
-        let is_temporal = self.tree().is_temporal(term);
-        let mut operand = |term| with_stack(|| self.node(term, logic, formula));
+    }
+
+    fn temporal(&mut self, term: TermId) -> Lowered<NodeId> {
+        let shape = self.elaborator.tree()[term];
+        if let Term::Temporal(mode, ..) | Term::Until(mode, ..) = shape {
+            self.check_logic(term, mode)?;
+        }
         let node = match shape {
-            Term::Not(a) if is_temporal => Node::Not(operand(a)?),
-            Term::Binary(operator, a, b)
-                if is_temporal && let Some(connective) = connective(operator) =>
-            {
-                let (a, b) = (operand(a), operand(b));
+            Term::Not(a) => Node::Not(self.node(a)?),
+            Term::Binary(operator, a, b) if let Some(connective) = connective(operator) => {
+                let (a, b) = (self.node(a), self.node(b));
                 Node::Connect(connective, a?, b?)
             }
             Term::Until(mode, window, a, b) => {
-                let (a, b) = (operand(a), operand(b));
+                let (a, b) = (self.node(a), self.node(b));
                 Node::Until(mode, window, a?, b?)
             }
             Term::Temporal(mode, tense, window, a) => {
-                let a = operand(a)?;
+                let a = self.node(a)?;
                 match tense {
                     Tense::Next => Node::Next(mode, a),
                     Tense::Finally => Node::Finally(mode, window, a),
                     Tense::Globally => Node::Globally(mode, window, a),
                     Tense::WeakNext => {
-                        let negated = formula.add(Node::Not(a));
-                        Node::Not(formula.add(Node::Next(mode, negated)))
+                        let negated = self.formula.add(Node::Not(a));
+                        Node::Not(self.formula.add(Node::Next(mode, negated)))
                     }
                 }
             }
-            _ => Node::Atom(self.condition_at(logic.site, term, logic.scope)?),
+            Term::Psl(index) => return self.psl(term, self.elaborator.tree().psl(index).clone()),
+            _ => return self.atom(term),
         };
-        Ok(formula.add(node))
+        Ok(self.formula.add(node))
     }
 
-    fn check_logic(&mut self, term: TermId, mode: Mode, logic: Logic) -> Lowered<()> {
-        let (message, note) = match (mode, logic.is_linear) {
+    fn check_logic(&mut self, term: TermId, mode: Mode) -> Lowered<()> {
+        let (message, note) = match (mode, matches!(self.site, Site::Step)) {
             (Mode::Future, false) => (
                 "this is an operator of LTL, in a formula of CTL",
                 "write the property under LTLSPEC, or say on which paths: `AG p`, `EF p`, `A [p U q]`",
@@ -178,11 +206,8 @@ impl Elaborator<'_> {
             ),
             _ => return Ok(()),
         };
-        Err(self.report(
-            Diagnostic::error(message)
-                .at(self.span(term), "")
-                .note(note),
-        ))
+        let error = Diagnostic::error(message).at(self.elaborator.span(term), "");
+        Err(self.elaborator.report(error.note(note)))
     }
 }
 

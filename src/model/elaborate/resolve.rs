@@ -31,6 +31,7 @@ impl Elaborator<'_> {
         let span = self.span(term);
         match self.tree()[term] {
             Term::This => Ok(Referent::Entry(scope)),
+            Term::Name(name) if let Some(item) = self.bound(name) => Ok(Referent::Item(item)),
             Term::Name(name) => match self.names().child(scope, Key::Name(name)) {
                 Some(entry) => self.follow(entry, span),
                 None => match self.constant(name, span) {
@@ -42,6 +43,12 @@ impl Elaborator<'_> {
             Term::Index(base, index) => with_stack(|| self.locate_element(base, index, scope)),
             _ => self.item(term, scope).map(Referent::Item),
         }
+    }
+
+    /// The value of a replicator's variable, which the DEFINEs that it leads to do not see.
+    fn bound(&self, name: Name) -> Option<Item> {
+        let &(_, item) = self.bindings.iter().rfind(|(bound, _)| *bound == name)?;
+        self.active.is_empty().then_some(item)
     }
 
     fn locate_member(
@@ -192,6 +199,7 @@ impl Elaborator<'_> {
             let kind = match entry.meaning {
                 Meaning::Define(..) => "DEFINE",
                 Meaning::Parameter(..) => "parameter",
+                Meaning::Instance(_) => "module instance",
                 _ => "variable",
             };
             let message = format!("`{}` is both a {kind} and a constant", &this.tree()[name]);

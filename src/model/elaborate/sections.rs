@@ -2,6 +2,7 @@
 
 use super::assign::Steps;
 use super::instantiate::Context;
+use super::mentions::Reader;
 use super::names::{EntryId, Key, Meaning, Progress, Referent};
 use super::placement::Site;
 use super::{Elaborator, Item, Lowered};
@@ -52,6 +53,11 @@ impl Elaborator<'_> {
     }
 
     fn constraint(&mut self, site: Site, term: TermId, scope: EntryId) -> Lowered<Constraint> {
+        let reader = match site {
+            Site::StateAndInput(_) => Reader::Fairness,
+            _ => Reader::Conjunct,
+        };
+        self.record(reader, term, scope);
         Ok(Constraint {
             condition: self.condition_at(site, term, scope)?,
             span: self.span(term),
@@ -86,6 +92,9 @@ impl Elaborator<'_> {
     /// Checks a DEFINE, used or not, and adds what a trace shows of it or of a variable.
     fn list(&mut self, id: EntryId) -> Lowered<()> {
         let entry = self.names()[id];
+        if let Meaning::Define(..) = entry.meaning {
+            self.follow(id, entry.span)?;
+        }
         let (item, body) = match (entry.meaning, entry.progress) {
             (Meaning::Define(body, _), _) => (self.value(Referent::Entry(id), body)?, Some(body)),
             (_, Progress::Done(Referent::Item(item))) => (item, None),

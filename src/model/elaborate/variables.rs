@@ -107,7 +107,12 @@ impl Elaborator<'_> {
         })
     }
 
-    fn bounds(&mut self, low: TermId, high: TermId, scope: EntryId) -> Lowered<(i128, i128)> {
+    pub(super) fn bounds(
+        &mut self,
+        low: TermId,
+        high: TermId,
+        scope: EntryId,
+    ) -> Lowered<(i128, i128)> {
         let [first, last] = [low, high].map(|bound| self.constant_integer(bound, scope, "a bound"));
         let (first, last) = (first?, last?);
         self.nonempty(first, last, self.span(low).to(self.span(high)))?;
