@@ -73,7 +73,7 @@ impl Names {
 
 fn is_identifier(word: &str) -> bool {
     matches!(
-        tokens(word, 0).collect::<Vec<_>>()[..],
+        tokens(word, 0, None).collect::<Vec<_>>()[..],
         [(_, Token::Name, _)]
     )
 }
