@@ -292,3 +292,18 @@ fn a_signed_word_shrinks_to_its_sign() {
         "#]],
     );
 }
+
+#[test]
+fn psl_sequences_mean_what_the_standard_says() {
+    let body = "VAR n : 0..7; ASSIGN init(n) := 0; next(n) := (n + 1) mod 8;
+                PSLSPEC {n = 0} |-> {{TRUE; TRUE}[*2]; n = 4}!;
+                PSLSPEC {{n = 0} | {n = 0; n = 1}} |-> {n = 0}!;";
+    check(
+        "",
+        body,
+        expect![[r#"
+        -- specification ({n = 0} |-> {{{{TRUE}; {TRUE}}[*2]}; {n = 4}}!)  is true
+        -- specification ({{n = 0} | {{n = 0}; {n = 1}}} |-> {n = 0}!)  is false
+    "#]],
+    );
+}

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs, thread};
 
 use rusmv::check::{Distance, Options, Verdict};
-use rusmv::model::{Model, PropertyKind};
+use rusmv::model::{Model, PropertyKind, Role};
 use rusmv::report;
 
 use crate::explicit::Machine;
@@ -64,10 +64,11 @@ fn compare(nusmv: &str, text: &str) -> Result<(), String> {
         let wanted = Vec::from_iter(theirs.by_ref().take(ours.lines().count())).join("\n");
         proved_an_invariant |=
             property.kind == PropertyKind::Invariant && verdict == Verdict::Holds;
-        if ours.trim_end() != wanted
-            && !nusmv_may_be_wrong(checker.model(), property.kind)
-            && !is_empty_maximum(&verdict, &wanted, checker.model())
-        {
+        let same_formula = ours.rsplit_once("is ").map(|parts| parts.0)
+            == wanted.rsplit_once("is ").map(|parts| parts.0);
+        let is_excused =
+            || same_formula && is_known(checker.model(), property.kind, &verdict, &wanted);
+        if ours.trim_end() != wanted && !is_excused() {
             return Err(format!("\n  ours: {ours}theirs: {wanted}"));
         }
     }
@@ -88,21 +89,16 @@ fn text_of(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
-/// The faults around COMPASSION that docs/compatibility.md lists.
-fn nusmv_may_be_wrong(model: &Model, kind: PropertyKind) -> bool {
-    let pairs = model.compassion.iter().flat_map(|(p, q)| [p, q]);
-    let mut fairness = model.justice.iter().chain(pairs);
-    !model.compassion.is_empty()
-        && match kind {
-            PropertyKind::Invariant => false,
-            PropertyKind::Ltl => fairness.any(|each| model.exprs.reads(each.condition).input),
-            _ => true,
+/// Whether a difference is one of NuSMV's faults that docs/compatibility.md lists.
+fn is_known(model: &Model, kind: PropertyKind, ours: &Verdict, theirs: &str) -> bool {
+    let has_compassion = !model.compassion.is_empty();
+    let has_inputs = model.variables.iter().any(|each| each.role == Role::Input);
+    match (kind, ours) {
+        (PropertyKind::Ctl | PropertyKind::Compute, _) if has_compassion => true,
+        (PropertyKind::Ltl, Verdict::Fails(Some(_))) => has_compassion && has_inputs,
+        (_, Verdict::Computed(Distance::Undefined)) => {
+            theirs.ends_with(" is 0") && !Machine::new(model).has_fair_path()
         }
-}
-
-/// In a model with no fair path, NuSMV can give 0 for a MAX that is undefined.
-fn is_empty_maximum(ours: &Verdict, theirs: &str, model: &Model) -> bool {
-    *ours == Verdict::Computed(Distance::Undefined)
-        && theirs.ends_with(" is 0")
-        && !Machine::new(model).has_fair_path()
+        _ => false,
+    }
 }
