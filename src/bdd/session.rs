@@ -39,11 +39,11 @@ pub struct Session {
     built: Option<Built>,
 }
 
-struct Built {
-    machine: Machine,
-    reach: Reach,
+pub(super) struct Built {
+    pub machine: Machine,
+    pub reach: Reach,
     /// With the set that its universe was found in.
-    ctl: Option<(Bdd, Ctl)>,
+    pub ctl: Option<(Bdd, Ctl)>,
     /// Variables for the bits that a product adds.
     spare: Vec<Var>,
 }
@@ -82,7 +82,7 @@ impl Session {
         self.layout.order()
     }
 
-    fn ask<T>(
+    pub(super) fn ask<T>(
         &mut self,
         budget: &Budget,
         question: impl FnOnce(&mut Built, &System, &Setup) -> Result<T, Stopped>,
@@ -326,7 +326,7 @@ impl Session {
     }
 }
 
-fn fair_states<'a>(
+pub(super) fn fair_states<'a>(
     known: &'a mut Option<(Bdd, Ctl)>,
     machine: &Machine,
     system: &System,

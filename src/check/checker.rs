@@ -25,9 +25,9 @@ const VACUITY_WORK: u64 = 5000;
 
 /// Checks the properties of one model, and keeps what it learns for the next.
 pub struct Checker {
-    model: Model,
-    cones: Cones,
-    portfolio: Portfolio,
+    pub(super) model: Model,
+    pub(super) cones: Cones,
+    pub(super) portfolio: Portfolio,
     statistics: Statistics,
     /// False if a limit cut short the search for value errors, which the next check must then finish.
     is_validated: bool,
@@ -96,7 +96,7 @@ impl Checker {
     }
 
     /// Takes up the options as they are now.
-    fn renew_budget(&mut self) -> Budget {
+    pub(super) fn renew_budget(&mut self) -> Budget {
         self.cones.memory = self.portfolio.options.memory.unwrap_or(self.cones.memory);
         self.portfolio.budget = limits::budget(&self.portfolio.options, self.cones.memory);
         self.portfolio.budget.clone()
@@ -138,7 +138,7 @@ impl Checker {
         })
     }
 
-    fn value_errors(
+    pub(super) fn value_errors(
         &mut self,
         property: usize,
         budget: &Budget,

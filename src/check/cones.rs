@@ -20,7 +20,7 @@ pub struct Member {
 
 pub struct Cones {
     pub encoding: Encoding,
-    constants: Constants,
+    pub constants: Constants,
     /// Groups of properties that have no cone yet.
     planned: Vec<Vec<usize>>,
     members: Vec<Member>,

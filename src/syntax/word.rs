@@ -36,7 +36,7 @@ impl WordValue {
     }
 
     /// Reads a token such as `0sb4_1010`, or says what is wrong with it.
-    pub(super) fn parse(literal: &str) -> Result<WordValue, String> {
+    pub(crate) fn parse(literal: &str) -> Result<WordValue, String> {
         let (head, digits) = literal.split_once('_').expect("the token holds a `_`");
         let signed = head.starts_with("0s");
         let (base, width) = head[1..].trim_start_matches(['s', 'u']).split_at(1);
