@@ -17,6 +17,13 @@ pub const FAMILIES: &[Family] = &[
     Family { name: "define-chain", model: define_chain, sizes: &[1000, 10_000, 60_000] },
 ];
 
+/// These give `.wsa` text. `rusmv wsa check` is timed on it, and NuSMV on its translation.
+#[rustfmt::skip]
+pub const SERVICE_FAMILIES: &[Family] = &[
+    Family { name: "service-chain", model: service_chain, sizes: &[10, 50, 200] },
+    Family { name: "service-pairs", model: service_pairs, sizes: &[2, 8, 20] },
+];
+
 fn joined(count: usize, separator: &str, item: impl Fn(usize) -> String) -> String {
     (0..count).map(item).collect::<Vec<_>>().join(separator)
 }
@@ -207,4 +214,41 @@ ASSIGN init(copy) := d{n}; next(copy) := next(d{n});
 INVARSPEC copy = d{n}
 "
     )
+}
+
+/// A service that does these things in turn.
+fn service(name: &str, actions: &[String]) -> String {
+    let last = actions.len();
+    let steps = joined(last, "\n", |i| {
+        format!("q{i} -> q{} : {}", i + 1, actions[i])
+    });
+    format!("service {name} {{\ninitial q0\nfinal q{last}\n{steps}\n}}\n")
+}
+
+/// Each service passes a request on to the next, and the reply back to the one before.
+fn service_chain(n: usize) -> String {
+    joined(n, "", |i| {
+        let mut actions = Vec::new();
+        if i + 1 < n {
+            actions = vec![format!("!request{}", i + 1), format!("?reply{}", i + 1)];
+        }
+        if i > 0 {
+            actions.insert(0, format!("?request{i}"));
+            actions.push(format!("!reply{i}"));
+        }
+        service(&format!("link{i}"), &actions)
+    })
+}
+
+/// Clients that each call a server of their own: 5^n states.
+fn service_pairs(n: usize) -> String {
+    joined(n, "", |i| {
+        service(
+            &format!("client{i}"),
+            &[format!("!request{i}"), format!("?reply{i}")],
+        ) + &service(
+            &format!("server{i}"),
+            &[format!("?request{i}"), format!("!reply{i}")],
+        )
+    })
 }

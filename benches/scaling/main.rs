@@ -16,7 +16,13 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
-use families::{FAMILIES, Family};
+use families::{FAMILIES, Family, SERVICE_FAMILIES};
+
+const RUSMV: &str = env!("CARGO_BIN_EXE_rusmv");
+
+fn families() -> impl Iterator<Item = &'static Family> {
+    FAMILIES.iter().chain(SERVICE_FAMILIES)
+}
 
 #[derive(Parser)]
 struct Arguments {
@@ -27,7 +33,7 @@ struct Arguments {
     #[arg(long, value_name = "SECONDS", default_value_t = 10)]
     limit: u64,
     /// [default: all]
-    #[arg(value_parser = PossibleValuesParser::new(FAMILIES.iter().map(|family| family.name)))]
+    #[arg(value_parser = PossibleValuesParser::new(families().map(|family| family.name)))]
     families: Vec<String>,
     /// Cargo passes this to every benchmark.
     #[arg(long, hide = true)]
@@ -56,7 +62,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         flags,
         limit: Duration::from_secs(arguments.limit),
     };
-    let mut contenders = vec![contender("rusmv", env!("CARGO_BIN_EXE_rusmv").into(), &[])];
+    let mut contenders = vec![contender("rusmv", RUSMV.into(), &[])];
     if let Some(nusmv) = env::var_os("NUSMV") {
         contenders.push(contender("NuSMV", nusmv.clone(), &[]));
         contenders.push(contender("NuSMV -dynamic", nusmv, &["-dynamic"]));
@@ -66,7 +72,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "model",
         contenders.iter().map(|each| each.name.into()).collect(),
     )?;
-    for family in FAMILIES {
+    for family in families() {
         if !arguments.families.is_empty() && !arguments.families.contains(&family.name.into()) {
             continue;
         }
@@ -96,7 +102,7 @@ fn time_sizes(
         let label = format!("{} {size}", family.name);
         let (mut cells, mut agreed) = (Vec::new(), None);
         for contender in contenders {
-            cells.push(match contender.run(&(family.model)(size), folder)? {
+            cells.push(match contender.run(family, size, folder)? {
                 Run::Finished(time, verdicts) => {
                     if *agreed.get_or_insert(verdicts.clone()) != verdicts {
                         return Err(format!("the verdicts differ on {label}").into());
@@ -116,7 +122,7 @@ impl Contender {
     /// Doubles the size until a run does not finish, then bisects to within a tenth.
     fn largest(&self, family: &Family, folder: &Path) -> io::Result<String> {
         let finishes = |size| {
-            let run = self.run(&(family.model)(size), folder);
+            let run = self.run(family, size, folder);
             run.map(|run| matches!(run, Run::Finished(..)))
         };
         let (mut solved, mut unsolved) = (None, family.sizes[0]);
@@ -137,10 +143,22 @@ impl Contender {
         Ok(solved.to_string())
     }
 
-    fn run(&self, model: &str, folder: &Path) -> io::Result<Run> {
+    fn run(&self, family: &Family, size: usize, folder: &Path) -> io::Result<Run> {
         let (input, output) = (folder.join("model.smv"), folder.join("output"));
-        fs::write(&input, model)?;
+        let is_services = SERVICE_FAMILIES
+            .iter()
+            .any(|other| other.name == family.name);
         let mut command = Command::new(&self.program);
+        fs::write(&input, (family.model)(size))?;
+        if is_services && self.program == RUSMV {
+            command.args(["wsa", "check"]);
+        } else if is_services {
+            let translation = Command::new(RUSMV)
+                .args(["wsa", "translate"])
+                .arg(&input)
+                .output()?;
+            fs::write(&input, translation.stdout)?;
+        }
         command.args(self.flags).arg(&input);
         command.stdout(File::create(&output)?).stderr(Stdio::null());
         let start = Instant::now();
@@ -164,6 +182,12 @@ impl Contender {
         let verdicts = text
             .lines()
             .filter_map(|line| line.rsplit_once(" is ")?.1.parse().ok());
-        Ok(Run::Finished(time, verdicts.collect()))
+        // `wsa check` prints no verdicts, and succeeds only if there is no false one.
+        Ok(Run::Finished(
+            time,
+            verdicts
+                .filter(|holds: &bool| !(is_services && *holds))
+                .collect(),
+        ))
     }
 }

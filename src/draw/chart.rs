@@ -2,7 +2,7 @@
 
 use super::svg::{FAINT, Figure, GREEN, INK, LINE_HEIGHT, RED, text_width, widest, wrap};
 
-const ROW: f64 = 40.0;
+const ROW: f64 = 46.0;
 const HEAD: f64 = 30.0;
 const NARROWEST_LANE: f64 = 170.0;
 const LABEL_GAP: f64 = 8.0;

@@ -130,10 +130,13 @@ impl Figure {
         self.height = self.height.max(y + inner.height);
     }
 
-    /// The figure in a frame, under a heading.
-    pub fn titled(&self, title: &str) -> Self {
-        let lines = wrap(title, self.width.max(480.0));
-        let top = TITLE_HEIGHT + (lines.len() - 1) as f64 * LINE_HEIGHT;
+    /// The figure in a frame, under one or more headings.
+    pub fn titled(&self, titles: &[String]) -> Self {
+        let lines: Vec<_> = titles
+            .iter()
+            .flat_map(|title| wrap(title, self.width.max(640.0)))
+            .collect();
+        let top = TITLE_HEIGHT + (lines.len() as f64 - 1.0) * LINE_HEIGHT;
         let (width, height) = (
             self.width.max(widest(&lines)) + 2.0 * MARGIN,
             top + self.height + MARGIN,

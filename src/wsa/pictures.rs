@@ -30,7 +30,7 @@ pub fn draw_automata(composition: &Composition) -> Result<String, Diagnostic> {
         let figure = automaton
             .figure()
             .ok_or_else(|| Diagnostic::error(format!("`{}` is too large to draw", service.name)))?;
-        figures.push(figure.titled(&service.name));
+        figures.push(figure.titled(std::slice::from_ref(&service.name)));
     }
     Ok(page(&figures, ROW_WIDTH))
 }
@@ -52,11 +52,18 @@ pub fn draw_report(report: &Report) -> String {
     let stories = findings
         .chain(properties)
         .chain([("no fault found; one run to the end".into(), &report.example)]);
-    let mut figures: Vec<_> = stories
-        .filter_map(|(title, story)| Some(chart(story.as_ref()?).figure().titled(&title)))
+    let mut titles: IndexMap<&Story, Vec<String>> = IndexMap::new();
+    for (title, story) in stories {
+        if let Some(story) = story {
+            titles.entry(story).or_default().push(title);
+        }
+    }
+    let mut figures: Vec<_> = titles
+        .iter()
+        .map(|(story, titles)| chart(story).figure().titled(titles))
         .collect();
     if figures.is_empty() {
-        figures.push(Figure::default().titled("no counterexample"));
+        figures.push(Figure::default().titled(&["no counterexample".into()]));
     }
     page(&figures, 0.0)
 }
@@ -154,7 +161,7 @@ fn chart(story: &Story) -> Chart {
             Status::Waiting | Status::Failed => Tone::Bad,
             Status::NotNeeded | Status::CanMove => Tone::Plain,
         };
-        Some((format!("in {} {}", end.state, end.detail), tone))
+        Some((format!("{}: {}", end.state, end.detail), tone))
     };
     chart.lanes = lanes
         .iter()

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -72,7 +73,7 @@ pub struct PropertyResult {
 }
 
 /// A run, as a sequence of messages.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Story {
     pub steps: Vec<Step>,
     /// The steps from this index on repeat for ever. If there are none, nothing more happens.
@@ -82,7 +83,7 @@ pub struct Story {
     pub in_transit: Vec<Transit>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Deed {
     Send,
@@ -92,7 +93,7 @@ pub enum Deed {
     Internal,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Step {
     pub service: String,
     pub action: Deed,
@@ -102,14 +103,14 @@ pub struct Step {
     pub changes: Vec<Change>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Change {
     pub service: String,
     pub from: String,
     pub to: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Finished,
@@ -120,16 +121,18 @@ pub enum Status {
     Waiting,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Standing {
     pub service: String,
     pub state: String,
     pub status: Status,
     /// What it waits for or can do, as in "waits for bill from bookshop".
     pub detail: String,
+    /// If it is waiting, the messages that it would take.
+    pub waits_for: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Transit {
     pub message: String,
     pub from: String,
@@ -166,6 +169,10 @@ fn counted(count: impl fmt::Display, noun: &str) -> String {
 }
 
 impl Report {
+    pub fn has(&self, kind: Kind) -> bool {
+        self.findings.iter().any(|finding| finding.kind == kind)
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a report has no map, so it always serialises")
             + "\n"
@@ -187,19 +194,42 @@ impl fmt::Display for Report {
         for kind in &self.ruled_out {
             writeln!(f, "ok: {}", kind.absence())?;
         }
+        let mut told = IndexSet::new();
         for finding in &self.findings {
-            writeln!(f, "\n{}: {}", finding.kind.title(), finding.summary)?;
-            finding
-                .counterexample
-                .iter()
-                .try_for_each(|story| write!(f, "{story}"))?;
+            writeln!(
+                f,
+                "
+{}: {}",
+                finding.kind.title(),
+                finding.summary
+            )?;
+            match &finding.counterexample {
+                Some(story) if told.insert(story) => write!(f, "{story}")?,
+                Some(story) => {
+                    let first = self
+                        .findings
+                        .iter()
+                        .find(|first| first.counterexample.as_ref() == Some(story));
+                    writeln!(
+                        f,
+                        "  by the run shown under \"{}\"",
+                        first.unwrap_or(finding).kind.title()
+                    )?;
+                }
+                None => {}
+            }
         }
         for (what, unused) in [
             ("states", &self.unused_states),
             ("transitions", &self.unused_transitions),
         ] {
             if !unused.is_empty() {
-                writeln!(f, "\n{what} never used:")?;
+                let within = if self.has(Kind::BoundTooSmall) {
+                    " within the bound"
+                } else {
+                    ""
+                };
+                writeln!(f, "\n{what} never used{within}:")?;
             }
             for group in
                 unused.chunk_by(|one, other| what == "states" && one.service == other.service)

@@ -10,3 +10,6 @@ mod live;
 mod random;
 mod replay;
 mod traces;
+mod wsa;
+mod wsa_bpel;
+mod wsa_random;

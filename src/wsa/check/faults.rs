@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use super::Halt;
 use super::session::Session;
 use crate::wsa::report::{Finding, Kind, Report, Standing, Status, Story};
-use crate::wsa::smv::{Channels, Question};
+use crate::wsa::smv::{Channels, Question, Translation};
 
 /// Each counterexample costs a search of its own, and few people read this many.
 const MOST_STORIES_OF_A_KIND: usize = 10;
@@ -18,6 +18,24 @@ struct Search<'s, 'a> {
     is_cut: bool,
 }
 
+/// Those that `find` is likely to ask.
+pub fn first_questions(translation: &Translation) -> Vec<Question> {
+    let general = [
+        Question::ends_cleanly(),
+        Question::never("deadlock"),
+        Question::drains(),
+    ];
+    let never_held = translation
+        .bounded_sends()
+        .into_iter()
+        .map(|send| Question::never(&send.is_held_back));
+    general
+        .into_iter()
+        .chain(translation.can_finish_together(false))
+        .chain(never_held)
+        .collect()
+}
+
 pub fn find(session: &mut Session, report: &mut Report) -> Result<(), Halt> {
     let mut search = Search {
         session,
@@ -27,23 +45,16 @@ pub fn find(session: &mut Session, report: &mut Report) -> Result<(), Halt> {
     search.bound()?;
     search.deadlock()?;
     search.failures()?;
-    let always_ends_cleanly = search
-        .session
-        .holds(&Question::can_reach("TRUE", ["finished & drained".into()]))?;
+    let always_ends_cleanly = search.session.holds(&Question::ends_cleanly())?;
     if !always_ends_cleanly {
         search.unfinished_services()?;
     }
     // The services that a deadlock leaves unfinished are named with it.
-    if search.count(Kind::Deadlock) == 0 {
+    if !search.report.has(Kind::Deadlock) {
         search.close(Kind::CannotFinish);
     }
     let is_buffered = search.session.translation.channels != Channels::Rendezvous;
-    if !always_ends_cleanly
-        && (!is_buffered
-            || !search
-                .session
-                .holds(&Question::can_reach("TRUE", ["drained".into()]))?)
-    {
+    if !always_ends_cleanly && (!is_buffered || !search.session.holds(&Question::drains())?) {
         search.messages()?;
     }
     search.close(Kind::CannotTake);
@@ -68,7 +79,7 @@ impl Search<'_, '_> {
 
     /// Ends the search for one kind. Under too small a bound, finding none proves nothing.
     fn close(&mut self, kind: Kind) {
-        if self.count(kind) == 0 && !self.is_cut {
+        if !self.report.has(kind) && !self.is_cut {
             self.report.ruled_out.push(kind);
         }
     }
@@ -143,11 +154,15 @@ impl Search<'_, '_> {
             .map(|send| Question::never(&send.is_held_back))
             .collect();
         let mut reported = IndexSet::new();
-        for send in self
+        let held: Vec<_> = self
             .failing(&never_held)?
             .into_iter()
             .map(|index| &sends[index])
-        {
+            .collect();
+        self.session.prepare(&Vec::from_iter(
+            held.iter().map(|send| send.question.clone()),
+        ))?;
+        for send in held {
             let message = &composition.messages[send.message];
             let (from, to) = (
                 composition.party_name(&message.from),

@@ -4,14 +4,16 @@ mod faults;
 mod properties;
 mod session;
 mod story;
+mod usage;
 
 use super::composition::Composition;
-use super::report::{Conclusion, Kind, Report, Unused};
+use super::report::{Conclusion, Kind, Report};
 use super::smv::{Channels, Question, Translation};
 use crate::budget::Stopped;
 use crate::check::Options;
 use crate::syntax::Diagnostic;
 use session::Session;
+use usage::Usage;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -96,16 +98,21 @@ fn fill(composition: &Composition, request: &Request, report: &mut Report) -> Re
 
     let translation = Translation::new(composition, request.channels, false)?;
     let mut session = Session::new(&translation, false, &request.options)?;
+    session.prepare(
+        &[
+            faults::first_questions(&translation),
+            Usage::questions(&translation),
+        ]
+        .concat(),
+    )?;
+    // This one needs all the reachable states, which the count and the other questions then reuse.
+    session.holds(&Question::ends_cleanly())?;
     report.reachable_states = Some(session.count_states()?);
     faults::find(&mut session, report)?;
     let usage = Usage::find(&mut session)?;
     usage.report(composition, report);
     if let Some(properties) = properties {
-        let is_stuck = report
-            .findings
-            .iter()
-            .any(|finding| finding.kind == Kind::Deadlock)
-            && session.holds(&Question::never("finished"))?;
+        let is_stuck = report.has(Kind::Deadlock) && session.holds(&Question::never("finished"))?;
         properties.check(&usage, is_stuck, report)?;
     }
     if request.wants_example
@@ -119,61 +126,4 @@ fn fill(composition: &Composition, request: &Request, report: &mut Report) -> Re
         }
     }
     Ok(())
-}
-
-/// For each service, which of its transitions some run takes, and which states some run visits.
-struct Usage {
-    transitions: Vec<Vec<bool>>,
-    states: Vec<Vec<bool>>,
-}
-
-impl Usage {
-    fn find(session: &mut Session) -> Result<Self, Halt> {
-        let translation = session.translation;
-        let services = &translation.composition.services;
-        let questions: Vec<Question> = (services.iter().enumerate())
-            .flat_map(|(index, service)| {
-                (0..service.transitions.len()).map(move |number| (index, number))
-            })
-            .map(|(service, number)| Question::never(&translation.can_take(service, number)))
-            .collect();
-        let mut is_used = session.hold(&questions)?.into_iter().map(|never| !never);
-        let mut usage = Self {
-            transitions: Vec::new(),
-            states: Vec::new(),
-        };
-        for service in services {
-            let used: Vec<bool> = is_used.by_ref().take(service.transitions.len()).collect();
-            let mut visited = vec![false; service.states.len()];
-            visited[service.initial] = true;
-            for (transition, used) in service.transitions.iter().zip(&used) {
-                visited[transition.to] |= used;
-            }
-            usage.transitions.push(used);
-            usage.states.push(visited);
-        }
-        Ok(usage)
-    }
-
-    fn report(&self, composition: &Composition, report: &mut Report) {
-        for (index, service) in composition.services.iter().enumerate() {
-            let unused = |name| Unused {
-                service: service.name.clone(),
-                name,
-            };
-            let states = service
-                .states
-                .iter()
-                .zip(&self.states[index])
-                .filter(|(_, visited)| !**visited);
-            report
-                .unused_states
-                .extend(states.map(|(state, _)| unused(state.name.clone())));
-            let transitions =
-                (0..service.transitions.len()).filter(|&number| !self.transitions[index][number]);
-            report
-                .unused_transitions
-                .extend(transitions.map(|number| unused(composition.describe(index, number))));
-        }
-    }
 }

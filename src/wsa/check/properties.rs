@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use super::session::Session;
 use super::{Halt, Request, Usage};
 use crate::wsa::composition::{Action, Composition, Logic, Property, Word};
-use crate::wsa::report::{PropertyResult, Report};
+use crate::wsa::report::{Kind, PropertyResult, Report};
 use crate::wsa::smv::Translation;
 
 /// The model as it was asked for, and the one with fairness switched the other way.
@@ -54,7 +54,7 @@ impl<'a> Sessions<'a> {
             if holds {
                 report.warnings.extend(idle_success(
                     &text,
-                    &never_true(property, composition, usage),
+                    &never_true(suspects(property, report), composition, usage),
                     is_stuck,
                 ));
             }
@@ -64,6 +64,9 @@ impl<'a> Sessions<'a> {
                 depends_on_fairness,
                 counterexample: refutation.flatten(),
             });
+        }
+        if report.has(Kind::BoundTooSmall) {
+            report.warnings.push("the properties were judged within the bound; a larger one may change their verdicts.".into());
         }
         Ok(())
     }
@@ -81,8 +84,20 @@ fn idle_success(text: &str, never: &[String], is_stuck: bool) -> Option<String> 
     })
 }
 
-/// The states and events that the property speaks of and that no run has.
-fn never_true(property: &Property, composition: &Composition, usage: &Usage) -> Vec<String> {
+/// To say that something never happens is usual. It is suspect in a premise, or beside a deadlock.
+fn suspects<'a>(property: &'a Property, report: &Report) -> &'a [Word] {
+    if report.has(Kind::Deadlock) {
+        return &property.words;
+    }
+    let implies = property
+        .words
+        .iter()
+        .rposition(|word| matches!(word, Word::Operator(operator) if operator == "->"));
+    &property.words[..implies.unwrap_or(0)]
+}
+
+/// The states and events among the words that no run has.
+fn never_true(words: &[Word], composition: &Composition, usage: &Usage) -> Vec<String> {
     let occurs = |action: Action| {
         let mut services = composition.services.iter().zip(&usage.transitions);
         services.any(|(service, used)| {
@@ -94,7 +109,7 @@ fn never_true(property: &Property, composition: &Composition, usage: &Usage) -> 
         })
     };
     let mut never = IndexSet::new();
-    for word in &property.words {
+    for word in words {
         match word {
             Word::InState(index, states) => {
                 let service = &composition.services[*index];

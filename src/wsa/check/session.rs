@@ -1,5 +1,7 @@
 //! One checker on one translation, asked question after question.
 
+use rustc_hash::FxHashMap;
+
 use super::Halt;
 use super::story::Narrator;
 use crate::check::{CheckError, Checker, Options, Verdict};
@@ -13,6 +15,9 @@ pub struct Session<'a> {
     pub translation: &'a Translation<'a>,
     checker: Checker,
     narrator: Option<Narrator<'a>>,
+    /// Each question's index among the model's properties.
+    prepared: FxHashMap<Question, usize>,
+    verdicts: FxHashMap<usize, bool>,
 }
 
 /// `Some` if a property fails, with the run that shows it if there is one.
@@ -35,6 +40,8 @@ impl<'a> Session<'a> {
             translation,
             checker,
             narrator: None,
+            prepared: FxHashMap::default(),
+            verdicts: FxHashMap::default(),
         })
     }
 
@@ -58,36 +65,53 @@ impl<'a> Session<'a> {
         Ok(indices)
     }
 
-    fn add(&mut self, questions: &[Question]) -> Result<Vec<usize>, Halt> {
-        let added = questions
-            .iter()
-            .map(|question| add(self.checker.model_mut(), question.logic, &question.formula));
-        let indices = added
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(|causes| refused(&causes))?;
-        self.checker.expect(&indices);
-        Ok(indices)
+    /// Announces questions that may be asked, so that they share one search of the states.
+    pub fn prepare(&mut self, questions: &[Question]) -> Result<(), Halt> {
+        let mut indices = Vec::new();
+        for question in questions {
+            if !self.prepared.contains_key(question) {
+                let index = add(self.checker.model_mut(), question.logic, &question.formula)
+                    .map_err(|causes| refused(&causes))?;
+                self.prepared.insert(question.clone(), index);
+                indices.push(index);
+            }
+        }
+        if !indices.is_empty() {
+            self.checker.expect(&indices);
+        }
+        Ok(())
     }
 
-    /// Whether each holds. They share work, and no counterexample is built.
+    fn index_of(&mut self, question: &Question) -> Result<usize, Halt> {
+        self.prepare(std::slice::from_ref(question))?;
+        Ok(self.prepared[question])
+    }
+
+    /// Whether each holds. No counterexample is built.
     pub fn hold(&mut self, questions: &[Question]) -> Result<Vec<bool>, Halt> {
-        self.add(questions)?
-            .into_iter()
-            .map(|index| self.holds_at(index))
+        self.prepare(questions)?;
+        questions
+            .iter()
+            .map(|question| self.holds(question))
             .collect()
     }
 
     pub fn holds(&mut self, question: &Question) -> Result<bool, Halt> {
-        Ok(self.hold(std::slice::from_ref(question))?[0])
+        let index = self.index_of(question)?;
+        self.holds_at(index)
     }
 
     pub fn refute(&mut self, question: &Question) -> Result<Refutation, Halt> {
-        let index = self.add(std::slice::from_ref(question))?[0];
+        let index = self.index_of(question)?;
         self.refute_at(index)
     }
 
     pub fn holds_at(&mut self, index: usize) -> Result<bool, Halt> {
-        Ok(self.decide(index, false)?.is_none())
+        if !self.verdicts.contains_key(&index) {
+            let holds = self.decide(index, false)?.is_none();
+            self.verdicts.insert(index, holds);
+        }
+        Ok(self.verdicts[&index])
     }
 
     pub fn refute_at(&mut self, index: usize) -> Result<Refutation, Halt> {

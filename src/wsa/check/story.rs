@@ -212,11 +212,23 @@ impl<'a> Narrator<'a> {
         } else {
             (Status::Waiting, format!("waits {}", either(awaited)))
         };
+        let awaited = transitions().filter_map(|(step, _)| match step.action {
+            Action::Receive(message) if step.from == current && status == Status::Waiting => {
+                Some(&self.translation.composition.messages[message].name)
+            }
+            _ => None,
+        });
+        let waits_for = awaited
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .cloned()
+            .collect();
         Standing {
             service: service.name.clone(),
             state: state.name.clone(),
             status,
             detail,
+            waits_for,
         }
     }
 

@@ -301,6 +301,15 @@ impl<'a> Translation<'a> {
             .map(|&index| self.moves[index].can.clone()))
     }
 
+    pub fn is_unconditional(&self, service: usize, transition: usize) -> bool {
+        let is_in_source =
+            self.instances[service].is_in(&[self.composition.transition(service, transition).from]);
+        let mut moves = self.taking[service][transition]
+            .iter()
+            .map(|&index| &self.moves[index]);
+        moves.any(|own| own.room.is_none() && own.wanted == is_in_source)
+    }
+
     /// Holds when the service has a move of its own, or a part in another's.
     pub fn can_move(&self, service: usize) -> String {
         let moves = self.taking[service]

@@ -25,6 +25,16 @@ impl Question {
         }
     }
 
+    /// If this holds, there is no deadlock, every service can finish, and no message is lost.
+    pub fn ends_cleanly() -> Self {
+        Self::can_reach("TRUE", ["finished & drained".into()])
+    }
+
+    /// If this holds, no message that was put in a buffer is lost.
+    pub fn drains() -> Self {
+        Self::can_reach("TRUE", ["drained".into()])
+    }
+
     /// Wherever `trigger` holds, `goal` can still be reached.
     pub fn can_reach(trigger: &str, goal: impl IntoIterator<Item = String>) -> Self {
         let goal = group(&any(goal));
