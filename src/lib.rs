@@ -7,6 +7,7 @@ pub mod circuit;
 pub mod draw;
 pub mod formula;
 pub mod model;
+pub mod regress;
 pub mod report;
 pub mod sat;
 pub mod syntax;

@@ -4,8 +4,19 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::exit::Status;
+
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     fs::read(path).map_err(|error| format!("cannot open input file {}: {error}", path.display()))
+}
+
+/// Writes to standard output.
+pub fn print(text: &str) -> Result<Status, String> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Ok(()) => Ok(Status::Success),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Status::ClosedPipe),
+        Err(error) => Err(format!("cannot write the output: {error}")),
+    }
 }
 
 /// Replaces a file whole or not at all, keeping its permissions and any link to it.

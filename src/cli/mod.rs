@@ -5,6 +5,7 @@ mod exit;
 mod files;
 mod flags;
 mod limits;
+mod regress;
 mod terminal;
 mod wsa;
 
@@ -39,6 +40,8 @@ struct CommandLine {
 /// The subcommands.
 #[derive(Subcommand)]
 enum Tool {
+    /// Check models and compare with saved outputs, or with another checker
+    Regress(regress::Arguments),
     /// Check web services that are described as automata
     Wsa(wsa::Arguments),
 }
@@ -46,6 +49,7 @@ enum Tool {
 impl Tool {
     fn run(self) -> Status {
         match self {
+            Self::Regress(arguments) => regress::run(&arguments),
             Self::Wsa(arguments) => wsa::run(arguments),
         }
     }

@@ -1,7 +1,6 @@
 //! `rusmv wsa`: translate, check and draw compositions of service automata.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
@@ -209,15 +208,8 @@ fn processes_in(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
 /// Writes to a file, or else to stdout.
 fn write(path: Option<&Path>, text: &str) -> Result<Status, Failure> {
     let written = match path {
-        Some(path) => files::replace(path, text.as_bytes()),
-        None => match io::stdout().write_all(text.as_bytes()) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return Ok(Status::ClosedPipe);
-            }
-            written => written.map_err(|error| format!("cannot write the output: {error}")),
-        },
+        Some(path) => files::replace(path, text.as_bytes()).map(|()| Status::Success),
+        None => files::print(text),
     };
-    written
-        .map(|()| Status::Success)
-        .map_err(|message| Diagnostic::error(message).into())
+    written.map_err(|message| Diagnostic::error(message).into())
 }

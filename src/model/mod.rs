@@ -7,6 +7,7 @@ mod elaborate;
 mod eval;
 mod expr;
 mod flat;
+mod follow;
 mod load;
 mod value;
 
@@ -16,6 +17,7 @@ pub use flat::{
     Assignment, Claim, Constraint, Define, Domain, Model, Property, PropertyKind, Reads, VarId,
     Variable,
 };
+pub use follow::Ending;
 pub use load::{Dialect, Rejection};
 pub use value::{SymbolId, Value};
 

@@ -18,13 +18,18 @@ pub fn write_result(
         PropertyKind::Invariant => write!(out, "-- invariant {formula} is ")?,
         _ => write!(out, "-- specification {formula} is ")?,
     }
+    writeln!(out, "{}", verdict_word(verdict))
+}
+
+/// What follows `is` in a result line.
+pub fn verdict_word(verdict: &Verdict) -> String {
     match verdict {
-        Verdict::Holds => writeln!(out, "true"),
-        Verdict::Fails(_) => writeln!(out, "false"),
-        Verdict::Computed(Distance::Steps(steps)) => writeln!(out, "{steps}"),
-        Verdict::Computed(Distance::Infinite) => writeln!(out, "infinity"),
-        Verdict::Computed(Distance::Undefined) => writeln!(out, "undefined"),
-        Verdict::Unknown(_) => writeln!(out, "unknown"),
+        Verdict::Holds => "true".into(),
+        Verdict::Fails(_) => "false".into(),
+        Verdict::Computed(Distance::Steps(steps)) => steps.to_string(),
+        Verdict::Computed(Distance::Infinite) => "infinity".into(),
+        Verdict::Computed(Distance::Undefined) => "undefined".into(),
+        Verdict::Unknown(_) => "unknown".into(),
     }
 }
 

@@ -1,10 +1,16 @@
 //! Runs of a model in the user's own variables.
 
+mod prefix;
 mod replay;
+mod saved;
+mod saved_values;
 mod timeline;
 
 use crate::model::Value;
+pub use prefix::prefix_breaks;
 pub use replay::{Mismatch, check_run, replay};
+pub use saved::{SavedTrace, TraceLine};
+pub use saved_values::PartialTrace;
 pub use timeline::Timeline;
 
 /// A path. Each step holds a value for every variable: a state and the inputs that leave it.
