@@ -9,6 +9,8 @@ mod expr;
 mod flat;
 mod follow;
 mod load;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use eval::{Evaluator, Failed, Member};

@@ -142,11 +142,14 @@ impl Mistake<'_> {
             Token::DoubleOr => instead("|"),
             Token::Rotate => instead(&text[1..]).note("to rotate, join two bit selections with `::`"),
             Token::Illegal => match text {
+                _ if !text.chars().all(|letter| letter.is_ascii_graphic() || letter.is_alphanumeric()) => self
+                    .error(format!("the character `{}` cannot stand here", text.escape_default()))
+                    .note("outside comments, a model is plain ASCII; save it as UTF-8 and retype this"),
                 "%" => instead("mod"),
-                "~" | "¬" => instead("!"),
+                "~" => instead("!"),
                 "^" => instead("xor"),
                 _ if text.starts_with('"') => self.error("this quoted name is never closed"),
-                _ => self.error(format!("`{}` cannot stand here", text.escape_debug())).note(
+                _ => self.error(format!("`{text}` cannot stand here")).note(
                     "a name holds letters, digits and `_ $ # -`, or anything between double quotes",
                 ),
             },
@@ -260,6 +263,11 @@ impl Mistake<'_> {
             (_, Colon) if self.expects("]") && self.section == Some(Assign) => {
                 "a word is assigned as a whole; join its parts with `::`"
             }
+            (Some(CloseBrace), _) if self.expects("|->") => {
+                "a sequence needs `always`, `never` or `eventually!` before it, or `|-> {...}!` after it"
+            }
+            (_, Comma) if self.expects("[+]") => "PSL has no set literals; write `(a union b)`",
+            (Some(Not), _) if self.section == Some(PslSpec) => "in PSL, write `!(...)`",
             (Some(Equal), Greater) => "implication is written `->`",
             (Some(Less), Greater) => "inequality is written `!=`",
             (Some(Semicolon), Semicolon) => "remove this `;`",

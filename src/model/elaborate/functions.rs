@@ -145,7 +145,7 @@ impl Elaborator<'_> {
         scope: EntryId,
         span: Span,
     ) -> Lowered<ExprId> {
-        let number = self.constant_integer(value, scope, "the value of a word constant");
+        let number = self.constant_integer(value, scope, "the number to convert");
         let bits = self.constant_integer(width, scope, "the width of a word")?;
         let width = self.width(bits, width)?;
         let number = number?;

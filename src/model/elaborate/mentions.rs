@@ -2,7 +2,8 @@
 //!
 //! It follows the text, not the lowered expressions, and copies three habits of NuSMV: an index
 //! that is not an unsigned literal stands for the whole array; `sizeof` mentions its argument;
-//! and a parameter that is read from outside, as `m.p`, counts as a variable of its own.
+//! and a parameter that a DEFINE or a property reads from outside, as `m.p`, counts as a variable
+//! of its own.
 
 use rustc_hash::FxHashMap;
 
@@ -38,6 +39,8 @@ pub struct Mentions {
 struct Collector<'a> {
     hierarchy: &'a Hierarchy,
     first_name: u32,
+    /// Whether `m.p` stands for its argument in the term that is being read.
+    sees_through: bool,
     outside: FxHashMap<EntryId, u32>,
     literals: FxHashMap<Written, u32>,
     graph: Mentions,
@@ -49,6 +52,7 @@ impl Mentions {
         let mut collector = Collector {
             hierarchy,
             first_name: model.variables.len() as u32,
+            sees_through: false,
             outside: FxHashMap::default(),
             literals: FxHashMap::default(),
             graph: Mentions::default(),
@@ -62,6 +66,7 @@ impl Mentions {
             .names
             .ids()
             .for_each(|id| collector.name(id, model));
+        collector.sees_through = true;
         for (reader, written) in &hierarchy.readers {
             let node = collector.reading(&[*written]);
             let graph = &mut collector.graph;
@@ -73,6 +78,7 @@ impl Mentions {
                 Reader::Fairness => graph.fairness.push(node),
             }
         }
+        collector.sees_through = false;
         for property in &model.properties {
             let node = collector.reading(&property.written);
             collector.graph.properties.push(node);
@@ -113,6 +119,7 @@ impl Collector<'_> {
         let Progress::Done(referent) = entry.progress else {
             return;
         };
+        self.sees_through = matches!(entry.meaning, Meaning::Parameter(..));
         match (entry.meaning, referent) {
             (Meaning::Define(term, scope) | Meaning::Parameter(term, scope), _) => {
                 self.read(node, term, scope)
@@ -159,10 +166,7 @@ impl Collector<'_> {
             Term::Member(base, name) => (base, Some(Key::Name(name))),
             Term::Index(base, index) => {
                 self.read(reader, index, scope);
-                match tree[index] {
-                    Term::Integer(index) => (base, Some(Key::Index(index))),
-                    _ => (base, None),
-                }
+                (base, tree.literal(index).map(Key::Index))
             }
             _ => {
                 self.read(reader, term, scope);
@@ -170,13 +174,15 @@ impl Collector<'_> {
             }
         };
         let (whole, lead) = with_stack(|| self.trace(reader, base, scope));
-        match (lead, key) {
+        let is_whole = matches!((lead, key), (Some(Lead::Entry(parent)), Some(Key::Index(..0)))
+            if matches!(names[parent].meaning, Meaning::Variable));
+        match (lead, key.filter(|_| !is_whole)) {
             (Some(Lead::Entry(parent)), Some(key))
                 if let Some(child) = names.child(parent, key) =>
             {
                 let (node, lead) = self.arrive(child);
                 match names[child].meaning {
-                    Meaning::Parameter(..) => (Some(self.outside(child)), lead),
+                    Meaning::Parameter(..) if !self.sees_through => (Some(self.outside(child)), lead),
                     _ => (node, lead),
                 }
             }

@@ -18,6 +18,8 @@ pub struct Translation<'a, 'b> {
     pub(super) scope: EntryId,
     /// The work that the operators of PSL have caused.
     pub(super) expansions: usize,
+    /// Which sequences of PSL can match no steps at all.
+    pub(super) can_be_empty: FxHashMap<TermId, bool>,
     /// Where its atoms stand; only a formula of LTL is about steps.
     site: Site,
 }
@@ -134,7 +136,7 @@ impl Elaborator<'_> {
             elaborator: self,
             formula: Formula::new(),
             scope,
-            expansions: 0,
+            expansions: 0, can_be_empty: FxHashMap::default(),
             site,
         };
         let root = translation.node(term)?;

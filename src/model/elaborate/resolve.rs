@@ -256,7 +256,7 @@ impl Elaborator<'_> {
                 .at(span, fix)
                 .note("`-` can be part of a name, even in `a->b` and `x-1`");
         }
-        if scope != MAIN && names.child(MAIN, Key::Name(name)).is_some() {
+        if text != "running" && scope != MAIN && names.child(MAIN, Key::Name(name)).is_some() {
             let instance = self.path(scope);
             return error
                 .at(span, format!("not in the instance `{instance}`"))

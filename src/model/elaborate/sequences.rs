@@ -65,15 +65,21 @@ impl Translation<'_, '_> {
         self.formula.add(Node::Atom(constant))
     }
 
-    fn can_be_empty(&self, term: TermId) -> bool {
-        let operand = |term| with_stack(|| self.can_be_empty(term));
-        match self.sequence(term) {
+    fn can_be_empty(&mut self, term: TermId) -> bool {
+        if let Some(&known) = self.can_be_empty.get(&term) {
+            return known;
+        }
+        let sequence = self.sequence(term);
+        let mut operand = |term| with_stack(|| self.can_be_empty(term));
+        let answer = match sequence {
             Sequence::Step(_) | Sequence::Join(Joint::Fusion, ..) => false,
             Sequence::Join(Joint::Either, a, b) => operand(a) || operand(b),
             Sequence::Join(_, a, b) => operand(a) && operand(b),
             Sequence::Repeat(_, Repetition::Any | Repetition::Exactly(0)) => true,
             Sequence::Repeat(repeated, _) => repeated.is_some_and(operand),
-        }
+        };
+        self.can_be_empty.insert(term, answer);
+        answer
     }
 
     pub(super) fn matches(&mut self, term: TermId, then: NodeId) -> Lowered<NodeId> {
@@ -85,7 +91,8 @@ impl Translation<'_, '_> {
             }
             Sequence::Join(Joint::Then, a, b) => {
                 let second = self.matches(b, then)?;
-                self.followed_by(Some(a), second, self.can_be_empty(b).then_some(then))
+                let instead = self.can_be_empty(b).then_some(then);
+                self.followed_by(Some(a), second, instead)
             }
             Sequence::Join(Joint::Fusion, a, b) => {
                 let second = self.matches(b, then)?;
