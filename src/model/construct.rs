@@ -3,6 +3,7 @@
 //! Folding never drops a variable, since cones, cycles and the placement of inputs are syntactic,
 //! and never drops or adds a failure that could be reached.
 
+use num_bigint::BigInt;
 use num_traits::Zero;
 
 use super::expr::Facts;
@@ -75,6 +76,16 @@ impl Exprs {
             Expr::Constant(value) => Some(value),
             _ => None,
         }
+    }
+
+    /// The branch that constant guards select, which `choice` keeps beside any that read variables.
+    pub(super) fn selected(&self, mut id: ExprId) -> ExprId {
+        while let Expr::If(guard, a, b) = self[id]
+            && let Some(&Value::Bool(holds)) = self.value(guard)
+        {
+            id = if holds { a } else { b };
+        }
+        id
     }
 
     fn insert(&mut self, expr: Expr, facts: Facts) -> ExprId {
@@ -253,11 +264,15 @@ fn arithmetic_type(op: BinaryOp, [a, b]: [i128; 2], [c, d]: [i128; 2]) -> Type {
     }
 }
 
+fn wrapped(like: &WordValue, number: BigInt) -> Value {
+    Value::Word(WordValue::wrapping(like.ty, &number))
+}
+
 fn fold_unary(op: UnaryOp, value: &Value) -> Option<Value> {
     Some(match (op, value) {
         (UnaryOp::Not, Value::Bool(a)) => Value::Bool(!a),
         (UnaryOp::Negate, Value::Int(a)) => Value::Int(-a),
-        (UnaryOp::Negate, Value::Word(a)) => Value::Word(WordValue::wrapping(a.ty, &-a.number())),
+        (UnaryOp::Negate, Value::Word(a)) => wrapped(a, -a.number()),
         (UnaryOp::ToBool, Value::Int(a)) => Value::Bool(*a != 0),
         (UnaryOp::ToBool, Value::Word(a)) => Value::Bool(!a.bits.is_zero()),
         (UnaryOp::ToInt, Value::Bool(a)) => Value::Int((*a).into()),
@@ -278,6 +293,9 @@ fn fold_binary(op: BinaryOp, a: &Value, b: &Value) -> Option<Value> {
         (Add, Value::Int(a), Value::Int(b)) => Value::Int(a + b),
         (Subtract, Value::Int(a), Value::Int(b)) => Value::Int(a - b),
         (Multiply, Value::Int(a), Value::Int(b)) => Value::Int(a.saturating_mul(*b)),
+        (Add, Value::Word(a), Value::Word(b)) => wrapped(a, a.number() + b.number()),
+        (Subtract, Value::Word(a), Value::Word(b)) => wrapped(a, a.number() - b.number()),
+        (Multiply, Value::Word(a), Value::Word(b)) => wrapped(a, a.number() * b.number()),
         (Divide, Value::Int(a), Value::Int(b)) => Value::Int(a.checked_div(*b)?),
         (Modulo, Value::Int(a), Value::Int(b)) => Value::Int(a.checked_rem(*b)?),
         _ => return None,

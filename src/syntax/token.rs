@@ -107,8 +107,8 @@ pub enum Token {
 
     // Only PSL has these; all but the first come from `PSL_WORDS`.
     #[token("&&")] DoubleAnd,
-    Always, PslGlobally, PslFinally, Eventually, PslNext, NextWithin, NextEvent, NextEventWithin,
-    PslUntil, WeakUntil, Replicator, Select, Abort, Within, SuffixImplies, OpenStar, RepeatPlus, OpenOccurrences,
+    Always, PslGlobally, PslFinally, Eventually, PslStep, PslNext, NextWithin, NextEvent, NextEventWithin,
+    PslUntil, Before, WeakUntil, Replicator, Select, Abort, Within, SuffixImplies, OpenStar, RepeatPlus, OpenOccurrences,
 
     // No rule of the grammar takes the rest; they are tokens for the sake of their messages.
     #[token("==")] DoubleEqual,
@@ -153,16 +153,18 @@ pub type Lexeme = (u32, Token, u32);
 
 /// What a PSLSPEC reads differently. Elsewhere these are names, or other tokens.
 #[rustfmt::skip]
-const PSL_WORDS: [(Token, &[&str]); 20] = [
+const PSL_WORDS: [(Token, &[&str]); 22] = [
     (Token::Always, &["always", "never"]),
     (Token::PslGlobally, &["G"]),
     (Token::PslFinally, &["F"]),
     (Token::Eventually, &["eventually!"]),
-    (Token::PslNext, &["next", "next!", "X", "X!"]),
+    (Token::PslNext, &["next", "next!"]),
+    (Token::PslStep, &["X", "X!"]),
     (Token::NextWithin, &["next_a", "next_a!", "next_e", "next_e!"]),
     (Token::NextEvent, &["next_event", "next_event!"]),
     (Token::NextEventWithin, &["next_event_a", "next_event_a!", "next_event_e", "next_event_e!"]),
-    (Token::PslUntil, &["until", "until!", "until_", "until!_", "before", "before!", "before_", "before!_"]),
+    (Token::PslUntil, &["until", "until!", "until_", "until!_"]),
+    (Token::Before, &["before", "before!", "before_", "before!_"]),
     (Token::WeakUntil, &["W"]),
     (Token::Replicator, &["forall", "forany"]),
     (Token::Select, &["select"]),

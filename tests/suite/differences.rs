@@ -307,3 +307,9 @@ fn psl_sequences_mean_what_the_standard_says() {
     "#]],
     );
 }
+
+#[test]
+fn a_nested_antecedent_need_not_match() {
+    let body = "VAR a : boolean; b : boolean; c : boolean; PSLSPEC {{a; b}; c; a}(TRUE);";
+    check("", body, expect![]);
+}

@@ -7,6 +7,7 @@ mod explicit;
 mod flags;
 mod generator;
 mod live;
+mod psl;
 mod random;
 mod replay;
 mod traces;

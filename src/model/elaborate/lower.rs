@@ -108,7 +108,11 @@ impl Elaborator<'_> {
     ) -> Lowered<i128> {
         let operand = self.operand(term, scope)?;
         self.require(operand, role, "an integer", |kind| kind == Kind::Integer)?;
-        match self.model.exprs.value(operand.expr) {
+        match self
+            .model
+            .exprs
+            .value(self.model.exprs.selected(operand.expr))
+        {
             Some(&Value::Int(number)) => Ok(number),
             _ => {
                 let remark = match self.model.exprs.reads(operand.expr).any() {

@@ -182,7 +182,9 @@ impl Collector<'_> {
             {
                 let (node, lead) = self.arrive(child);
                 match names[child].meaning {
-                    Meaning::Parameter(..) if !self.sees_through => (Some(self.outside(child)), lead),
+                    Meaning::Parameter(..) if !self.sees_through => {
+                        (Some(self.outside(child)), lead)
+                    }
                     _ => (node, lead),
                 }
             }

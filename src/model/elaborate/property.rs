@@ -136,7 +136,8 @@ impl Elaborator<'_> {
             elaborator: self,
             formula: Formula::new(),
             scope,
-            expansions: 0, can_be_empty: FxHashMap::default(),
+            expansions: 0,
+            can_be_empty: FxHashMap::default(),
             site,
         };
         let root = translation.node(term)?;

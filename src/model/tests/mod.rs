@@ -18,13 +18,21 @@ fn try_load(body: &str) -> Result<Model, Rejection> {
 }
 
 fn render(sources: &Sources, diagnostics: &[Diagnostic]) -> String {
-    let drawn: String = diagnostics.iter().map(|diagnostic| diagnostic.render(sources, false)).collect();
-    let lines = drawn.lines().map(str::trim_end).filter(|line| !matches!(line.trim(), "" | "│"));
+    let drawn: String = diagnostics
+        .iter()
+        .map(|diagnostic| diagnostic.render(sources, false))
+        .collect();
+    let lines = drawn
+        .lines()
+        .map(str::trim_end)
+        .filter(|line| !matches!(line.trim(), "" | "│"));
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 
 fn load(body: &str) -> Model {
-    try_load(body).unwrap_or_else(|rejection| panic!("{}", render(&rejection.sources, &rejection.diagnostics)))
+    try_load(body).unwrap_or_else(|rejection| {
+        panic!("{}", render(&rejection.sources, &rejection.diagnostics))
+    })
 }
 
 fn check_messages(body: &str, expected: Expect) {

@@ -7,7 +7,9 @@ const LENGTH: usize = 60_000;
 
 #[test]
 fn long_chains_of_defines_load_in_either_order() {
-    let mut chain: Vec<String> = (0..LENGTH).map(|i| format!("d{} := d{i} & a;", i + 1)).collect();
+    let mut chain: Vec<String> = (0..LENGTH)
+        .map(|i| format!("d{} := d{i} & a;", i + 1))
+        .collect();
     for _ in 0..2 {
         let model = load(&format!(
             "VAR a : boolean; b : boolean; c : boolean; DEFINE d0 := b; {}
@@ -23,7 +25,9 @@ fn long_chains_of_defines_load_in_either_order() {
 fn deep_formulas_are_echoed() {
     let right = format!("{}a{}", "(a | ".repeat(LENGTH), ")".repeat(LENGTH));
     let left = format!("{}a{}", "(".repeat(LENGTH), " U a)".repeat(LENGTH));
-    let model = load(&format!("VAR a : boolean; LTLSPEC {left} INVARSPEC {right}"));
+    let model = load(&format!(
+        "VAR a : boolean; LTLSPEC {left} INVARSPEC {right}"
+    ));
     assert!(model.properties[0].text == left && model.properties[1].text == right);
 }
 
