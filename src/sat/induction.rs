@@ -28,11 +28,7 @@ pub fn search(netlist: &Netlist, budget: &Budget) -> Result<Finding, Stopped> {
     }
 }
 
-pub fn ends_simple_path(
-    path: &mut Unrolling,
-    bad: Lit,
-    budget: &Budget,
-) -> Result<bool, Stopped> {
+pub fn ends_simple_path(path: &mut Unrolling, bad: Lit, budget: &Budget) -> Result<bool, Stopped> {
     while path.can_end_in(bad)? {
         budget.spend(path.aig.gates().len() as u64 / 100)?;
         let values = path.solver.solution(&path.aig);

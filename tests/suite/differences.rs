@@ -311,5 +311,11 @@ fn psl_sequences_mean_what_the_standard_says() {
 #[test]
 fn a_nested_antecedent_need_not_match() {
     let body = "VAR a : boolean; b : boolean; c : boolean; PSLSPEC {{a; b}; c; a}(TRUE);";
-    check("", body, expect![]);
+    check(
+        "",
+        body,
+        expect![[r#"
+        -- specification ({{{a}; {b}}; {{c}; {a}}} |-> TRUE!)  is true
+    "#]],
+    );
 }

@@ -65,6 +65,7 @@ fn psl() {
              PSLSPEC {a; a[*2]} |=> {{a} | {[+]; a}}!;",
         expect![[r#"
             [always (((a -> next (((a & a) until! a))) -> a))]
+            [next (((X(a) until a) before ( F a until a)))]
             [( forall i in {2:3, 0} : next_event_a (a) [1:2] (i = 0) )]
             [({{a}; {{a}[*2]}} |=> {{a} | {{[+]}; {a}}}!)]
         "#]],
