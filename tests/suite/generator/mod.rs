@@ -278,7 +278,10 @@ impl Generator {
             ));
         }
         if self.chance(30) {
-            let scope = self.any_scope();
+            let scope = Scope {
+                in_ltl: true,
+                ..self.any_scope()
+            };
             let condition = self.condition(scope, 1);
             self.line(format!("LTLSPEC G F p0.running -> G F {condition}"));
         }
