@@ -5,9 +5,8 @@ use logos::{FilterResult, Lexer, Logos};
 /// A token holds no data: the parser reads names and numbers from the text at its span.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\x0B\x0C\u{FEFF}]+")]
-#[logos(skip(r"--[^\n]*", allow_greedy = true))]
-// The line markers that a C preprocessor leaves behind.
-#[logos(skip(r"#[ \t]*(line[ \t]+)?[0-9][^\n]*", allow_greedy = true))]
+// Comments, and the line markers that a C preprocessor leaves behind.
+#[logos(skip(r"(--|#[ \t]*(line[ \t]+)?[0-9])[^\n]*", allow_greedy = true))]
 #[rustfmt::skip]
 pub enum Token {
     #[regex(r"[A-Za-z_][A-Za-z0-9_$#\-]*")]

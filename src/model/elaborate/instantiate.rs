@@ -160,7 +160,8 @@ impl Elaborator<'_> {
                     });
                 }
                 if let Scalar::Enumeration(values) = scalar {
-                    for value in self.tree()[values].to_vec() {
+                    let values = self.tree()[values].to_vec();
+                    for value in values {
                         self.declare_constant(value);
                     }
                 }

@@ -55,7 +55,7 @@ impl Elaborator<'_> {
             }
             Term::Bits(word, high, low) => self.bits(word, high, low, scope, span)?,
             Term::Conditional(guard, a, b) => return self.branches(&[guard, a, b], scope, span),
-            Term::Case(list) => return self.branches(&self.tree()[list].to_vec(), scope, span),
+            Term::Case(_) => return self.branches(&self.tree().operands(term), scope, span),
             Term::Call(function, list) => return self.call(function, list, scope, term),
             Term::Array(list) => return self.array_literal(list, scope),
             Term::Temporal(mode, ..) | Term::Until(mode, ..) => {
