@@ -3,7 +3,7 @@
 
 use super::cudd::{Bdd, Direction};
 use super::layout::{Layout, State};
-use super::relation::{Relation, smaller};
+use super::relation::Relation;
 use crate::bdd::knob;
 use crate::budget::Stopped;
 
@@ -44,16 +44,10 @@ impl Layers {
 
     /// Adds a layer, or finds that there is none.
     pub fn advance(&mut self, relation: &Relation) -> Result<(), Stopped> {
-        let sources = if knob("FRONTIER", 0) == 1 {
-            self.frontier()
-        } else {
-            smaller(self.frontier(), &self.reached)
-        };
-        let fresh = relation
-            .step(self.direction, sources)?
-            .and(&self.within)?
-            .minus(&self.reached)?;
-        self.reached = self.reached.or(&fresh)?;
+        let reached =
+            relation.widen(self.direction, &self.reached, self.frontier(), &self.within)?;
+        let fresh = reached.minus(&self.reached)?;
+        self.reached = reached;
         if knob("LOG", 0) > 1 {
             crate::bdd::log(format!(
                 "{:?} layer {} size {} reached {}",

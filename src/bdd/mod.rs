@@ -64,14 +64,14 @@ pub fn knob(name: &'static str, default: u64) -> u64 {
 
 #[allow(clippy::print_stderr)]
 pub fn log(text: String) {
-    static START: std::sync::OnceLock<std::time::Instant> = std::sync::OnceLock::new();
     if knob("LOG", 0) > 0 {
-        eprintln!(
-            "[{:7.3}] {text}",
-            START
-                .get_or_init(std::time::Instant::now)
-                .elapsed()
-                .as_secs_f64()
-        );
+        let t: f64 = std::fs::read_to_string("/proc/thread-self/schedstat")
+            .unwrap()
+            .split(' ')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap();
+        eprintln!("[{:7.3}] {text}", t / 1e9);
     }
 }

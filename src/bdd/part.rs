@@ -92,7 +92,7 @@ impl Part {
         inputs: &Inputs,
         cluster_size: usize,
     ) -> Result<Self, Stopped> {
-        if self.clusters.len() == 1 {
+        if matches!(&self.clusters[..], [only] if only.relation.size() < cluster_size) {
             return Self::new(
                 scope,
                 [&self.clusters[..], &conjuncts].concat(),
@@ -187,6 +187,47 @@ impl Part {
             Direction::Forward => product.step(direction, last, last_cube),
             Direction::Backward => product.and_exists(last, last_cube),
         }
+    }
+
+    /// This part, right only for steps out of `care`: as one diagram if that stays within `limit` nodes.
+    pub fn restricted(
+        &self,
+        care: &Bdd,
+        inputs: &Inputs,
+        limit: usize,
+        cluster_size: usize,
+    ) -> Result<Self, Stopped> {
+        let manager = self.manager();
+        let private: Vec<Var> = self
+            .inputs
+            .iter()
+            .copied()
+            .filter(|var| inputs.private.contains(var))
+            .collect();
+        let conjoin = |whole: Bdd, (cluster, done): (Bdd, Vec<Var>)| {
+            whole.and_exists(&cluster, &manager.cube(done)?)
+        };
+        let steps = schedule(&self.clusters, &private, |var| {
+            !manager.is_next(var) && !inputs.private.contains(&var)
+        });
+        let clusters = match manager
+            .within_nodes(limit, || steps.into_iter().try_fold(care.clone(), conjoin))?
+        {
+            Some(whole) if self.clusters.len() > 1 => vec![Cluster::new(whole)],
+            _ => {
+                let simplified = self
+                    .clusters
+                    .iter()
+                    .map(|cluster| Ok(Cluster::new(cluster.relation.simplified(care)?)));
+                cluster(
+                    manager,
+                    simplified.collect::<Result<_, _>>()?,
+                    cluster_size,
+                    &inputs.private,
+                )?
+            }
+        };
+        Self::of(self.scope.clone(), clusters, inputs)
     }
 
     /// The move as one relation over states, if it is a single cluster.

@@ -18,6 +18,8 @@ pub struct Reach {
     complete: Option<Bdd>,
     /// The work of the next turn. It carries over, so that many properties add up to a full search.
     turn: u64,
+    work_before_restricting: Option<u64>,
+    is_restricted: bool,
 }
 
 impl Reach {
@@ -27,6 +29,8 @@ impl Reach {
             layers: Layers::new(Direction::Forward, machine.init.clone(), hull.clone()),
             complete: None,
             turn: first_turn,
+            work_before_restricting: None,
+            is_restricted: false,
         }
     }
 
@@ -75,18 +79,13 @@ impl Reach {
     /// Runs `work` on a set that holds every reachable state: just those, or all valuations.
     pub fn with_care<T>(
         &mut self,
-        machine: &Machine,
-        mut work: impl FnMut(&mut Self, &Bdd) -> Result<T, Stopped>,
+        machine: &mut Machine,
+        mut work: impl FnMut(&mut Self, &Machine, &Bdd) -> Result<T, Stopped>,
     ) -> Result<T, Stopped> {
-        let manager = machine.manager();
-        loop {
+        let manager = machine.manager().clone();
+        let reachable = loop {
             if let Some(reachable) = manager.attempt(self.turn, || self.all(machine))? {
-                crate::bdd::log(format!(
-                    "reachable known: {} depth {}",
-                    reachable.size(),
-                    self.layers.depth()
-                ));
-                return work(self, &reachable);
+                break reachable;
             }
             crate::bdd::log(format!(
                 "turn {} without care, depth {}",
@@ -95,13 +94,33 @@ impl Reach {
             ));
             let (turn, before) = (self.turn, manager.work());
             if let Some(result) = manager.attempt(turn * knob("CARELESS", 50) / 100 + 1, || {
-                work(self, &manager.constant(true))
+                work(self, machine, &manager.constant(true))
             })? {
                 self.turn = (manager.work() - before).max(1);
                 return Ok(result);
             }
             self.turn = turn.saturating_mul(2);
+        };
+        crate::bdd::log(format!(
+            "reachable known: {} depth {}",
+            reachable.size(),
+            self.layers.depth()
+        ));
+        // Restricting the relation costs about as much as a few images, so it waits until the questions have.
+        if !self.is_restricted && !machine.relation.is_split() {
+            let before = manager.work();
+            let allowance = *self.work_before_restricting.get_or_insert(before / 16);
+            let result = manager.attempt(allowance, || work(self, machine, &reachable))?;
+            self.work_before_restricting = Some(allowance.saturating_sub(manager.work() - before));
+            if let Some(result) = result {
+                return Ok(result);
+            }
+            manager.attempt(before + HEAD_START, || {
+                machine.relation.restrict(&reachable)
+            })?;
+            self.is_restricted = true;
         }
+        work(self, machine, &reachable)
     }
 
     /// Whether some state of `targets` is reachable, and if `with_path`, a shortest path to one.

@@ -185,6 +185,24 @@ impl Relation {
         })
     }
 
+    /// Forgets the steps out of states that are not `reachable`, where that makes the rest simpler.
+    /// Preimages then no longer stray into the unreachable states, which is what makes them large.
+    pub fn restrict(&mut self, reachable: &Bdd) -> Result<(), Stopped> {
+        if let [part] = &mut self.parts[..] {
+            let limit =
+                crate::bdd::knob("MONO", 20) as usize * (self.cluster_size + reachable.size());
+            *part = part.restricted(reachable, &self.inputs, limit, self.cluster_size)?;
+            crate::bdd::log(format!(
+                "restricted {:?}",
+                part.clusters
+                    .iter()
+                    .map(|c| c.relation.size())
+                    .collect::<Vec<_>>()
+            ));
+        }
+        Ok(())
+    }
+
     pub fn is_split(&self) -> bool {
         self.parts.len() > 1
     }
@@ -219,6 +237,25 @@ impl Relation {
             found = found.or(&self.parts[part].step(direction, set, &everywhere)?)?;
         }
         Ok(found)
+    }
+
+    /// `reached` with the successors or predecessors, `within` a set, of its newest states.
+    pub fn widen(
+        &self,
+        direction: Direction,
+        reached: &Bdd,
+        newest: &Bdd,
+        within: &Bdd,
+    ) -> Result<Bdd, Stopped> {
+        match &self.events {
+            Some(events) if self.others.is_empty() && within.is_true() => {
+                events.widen(direction, reached)
+            }
+            _ => self
+                .step(direction, smaller(newest, reached))?
+                .and(within)?
+                .or(reached),
+        }
     }
 
     /// The same, by steps that satisfy `label`.

@@ -48,6 +48,11 @@ pub(super) struct Built {
     spare: Vec<Var>,
 }
 
+enum Found {
+    Path(Option<Walk>),
+    Core(Bdd),
+}
+
 impl Session {
     /// Chooses the order. Diagrams are built with the first question.
     pub fn new(system: std::sync::Arc<System>, setup: Setup) -> Result<Self, Stopped> {
@@ -138,46 +143,51 @@ impl Session {
              system,
              setup| {
                 let is_extended = product.bits.len() > system.bits.len();
-                let extended = is_extended
-                    .then(|| model.extended(system, product, spare))
-                    .transpose()?;
-                let machine = extended.as_ref().unwrap_or(model);
-                let walk = match goal {
-                    Goal::Reach(lit) => {
-                        let targets = Converter::one(&product.aig, &machine.layout, lit)?;
-                        if is_extended {
-                            reach.with_care(model, |_, care| {
-                                Reach::new(machine, care, 0).find(
-                                    machine,
-                                    &targets,
-                                    care,
-                                    setup.traces,
-                                )
-                            })?
-                        } else {
-                            reach.find(
+                let run = |walk: Option<Walk>, machine: &Machine| {
+                    walk.map(|walk| run_of(&walk, product, &machine.layout))
+                        .transpose()
+                };
+                if let (Goal::Reach(bad), false) = (goal, is_extended) {
+                    let targets = Converter::one(&product.aig, &model.layout, bad)?;
+                    return run(
+                        reach.find(
+                            model,
+                            &targets,
+                            &model.manager().constant(true),
+                            setup.traces,
+                        )?,
+                        model,
+                    );
+                }
+                let (extended, care, found) = reach.with_care(model, |_, model, care| {
+                    let extended = is_extended
+                        .then(|| model.extended(system, product, spare))
+                        .transpose()?;
+                    let machine = extended.as_ref().unwrap_or(model);
+                    let found = match goal {
+                        Goal::Reach(bad) => {
+                            let targets =
+                                Converter::one(&product.aig, &machine.layout, bad)?.and(care)?;
+                            Found::Path(Reach::new(machine, care, 0).find(
                                 machine,
                                 &targets,
-                                &machine.manager().constant(true),
+                                care,
                                 setup.traces,
-                            )?
+                            )?)
                         }
-                    }
-                    Goal::FairPath => {
-                        let (care, core) = reach.with_care(model, |_, care| {
-                            Ok((care.clone(), machine.fair_core(care, &machine.init)?))
-                        })?;
-                        crate::bdd::log(format!("fair core {}", core.size()));
-                        if !setup.traces && machine.init.meets(&core) {
-                            Some(Walk::default())
-                        } else {
-                            machine.lasso(&machine.init, &care, &core)?
-                        }
-                    }
-                };
+                        Goal::FairPath => Found::Core(machine.fair_core(care, &machine.init)?),
+                    };
+                    Ok((extended, care.clone(), found))
+                })?;
+                let machine = extended.as_ref().unwrap_or(model);
                 crate::bdd::log(format!("searched"));
-                walk.map(|walk| run_of(&walk, product, &machine.layout))
-                    .transpose()
+                match found {
+                    Found::Path(walk) => run(walk, machine),
+                    Found::Core(core) if !setup.traces && machine.init.meets(&core) => {
+                        Ok(Some(Run::default()))
+                    }
+                    Found::Core(core) => run(machine.lasso(&machine.init, &care, &core)?, machine),
+                }
             },
         )
     }
@@ -200,7 +210,7 @@ impl Session {
                 let source = machine
                     .manager()
                     .minterm(bits.map(|bit| (machine.layout.var(bit), state[bit.index()])))?;
-                let fair = reach.with_care(machine, |_, care| {
+                let fair = reach.with_care(machine, |_, machine, care| {
                     Ok(fair_states(ctl, machine, system, care)?.universe.clone())
                 })?;
                 if !setup.traces || !source.implies(&fair) {
@@ -241,7 +251,7 @@ impl Session {
                         Node::Globally(Mode::AllPaths, None, body) => (body, true),
                         _ => (conjunct, false),
                     };
-                    let failure = reach.with_care(machine, |reach, care| {
+                    let failure = reach.with_care(machine, |reach, machine, care| {
                         let failing = Labelling::new(
                             machine,
                             fair_states(ctl, machine, system, care)?,
@@ -287,15 +297,19 @@ impl Session {
              },
              system,
              _| {
-                let ctl = fair_states(ctl, machine, system, &reach.all(machine)?)?;
-                let from =
-                    Labelling::new(machine, ctl, &system.aig, from).states(from.root(), true)?;
-                let to = Labelling::new(machine, ctl, &system.aig, to).states(to.root(), true)?;
-                if greatest {
-                    machine.greatest_distance(&from, &to, &ctl.universe)
-                } else {
-                    machine.least_distance(&from, &to, &ctl.universe)
-                }
+                reach.all(machine)?;
+                reach.with_care(machine, |_, machine, reachable| {
+                    let ctl = fair_states(ctl, machine, system, reachable)?;
+                    let from = Labelling::new(machine, ctl, &system.aig, from)
+                        .states(from.root(), true)?;
+                    let to =
+                        Labelling::new(machine, ctl, &system.aig, to).states(to.root(), true)?;
+                    if greatest {
+                        machine.greatest_distance(&from, &to, &ctl.universe)
+                    } else {
+                        machine.least_distance(&from, &to, &ctl.universe)
+                    }
+                })
             },
         )
     }

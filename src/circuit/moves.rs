@@ -63,7 +63,12 @@ impl Moves {
                     && 100 * total_changed(moves)
                         <= crate::bdd::knob("SPLIT", 60) as usize * changed * moves.len()
             };
-            let mut candidates = splitter.selectors().into_iter().map(Some).chain([None]);
+            let (inputs, states) = splitter.selectors();
+            let mut candidates = inputs
+                .into_iter()
+                .map(Some)
+                .chain([None])
+                .chain(states.map(Some));
             let better = candidates.find_map(|selector| {
                 let moves = match selector {
                     Some(word) => splitter.by_selector(word, changed)?,
@@ -85,8 +90,8 @@ fn total_changed(moves: &[Move]) -> usize {
 }
 
 impl Splitter<'_> {
-    /// The narrow words that no function decides, those that most gates depend on first.
-    fn selectors(&self) -> Vec<WordId> {
+    /// The narrow inputs that most gates depend on, and the free state word that most do.
+    fn selectors(&self) -> (Vec<WordId>, Option<WordId>) {
         let system = self.system;
         let mut fanout = vec![0_usize; system.aig.gates().len()];
         // Each gate credits its readers to its first operand, so a decoder's tests count for its bits.
@@ -122,11 +127,14 @@ impl Splitter<'_> {
             .collect();
         words.sort_by_key(|&(_, readers, _)| std::cmp::Reverse(readers));
         let (inputs, states): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| word.0);
-        let best = inputs
-            .into_iter()
-            .take(SELECTORS_TRIED)
-            .chain(states.into_iter().take(1));
-        best.map(|(.., word)| word).collect()
+        (
+            inputs
+                .iter()
+                .take(SELECTORS_TRIED)
+                .map(|word| word.2)
+                .collect(),
+            states.first().map(|word| word.2),
+        )
     }
 
     /// Gives up as soon as several moves have left little of the `changed` bits alone.

@@ -63,7 +63,7 @@ pub(super) struct Inner {
     dd: Cell<*mut DdManager>,
     pub arena: Arena,
     pub sifting: RefCell<Sifting>,
-    is_next: RefCell<Vec<bool>>,
+    pub is_next: RefCell<Vec<bool>>,
     budget: RefCell<Budget>,
     stopped: Cell<Option<Stopped>>,
     node_limit: Cell<u64>,
@@ -160,7 +160,7 @@ impl Manager {
         });
         inner.enter();
         let cache_entries =
-            (memory / 16 / CACHE_ENTRY_BYTES).clamp(1 << 12, crate::bdd::knob("CACHE", 1 << 22));
+            (memory / 16 / CACHE_ENTRY_BYTES).clamp(1 << 12, crate::bdd::knob("CACHE", 1 << 20));
         // SAFETY: plain configuration of a new manager. The callbacks return nothing, which is
         // what the bindings mean by `c_void`.
         unsafe {

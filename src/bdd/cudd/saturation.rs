@@ -36,7 +36,7 @@ struct Descent<'a> {
 impl Events {
     pub fn new(events: Vec<Event>) -> Self {
         let first_cache_key = events.first().map_or(0, |event| {
-            event.relation.manager().cache_keys(4 * events.len())
+            event.relation.manager().cache_keys(6 * events.len())
         });
         Self {
             events,
@@ -49,8 +49,15 @@ impl Events {
         let nothing = set.manager().constant(false);
         set.manager().run(|_, table| {
             self.descent(table, direction, set)
-                .step(set.edge, nothing.edge, 0)
+                .step(set.edge, Some(nothing.edge), 0)
         })
+    }
+
+    /// `set` and the states one event away. A subdiagram that no event adds to is its own answer,
+    /// and the cache knows that from one layer of a search to the next.
+    pub fn widen(&self, direction: Direction, set: &Bdd) -> Result<Bdd, Stopped> {
+        set.manager()
+            .run(|_, table| self.descent(table, direction, set).step(set.edge, None, 0))
     }
 
     /// `set`, which lies in `within`, and all that events lead to without leaving `within`.
@@ -87,7 +94,7 @@ impl Events {
         Descent {
             table,
             direction,
-            first_cache_key: self.first_cache_key + 2 * side * events.len(),
+            first_cache_key: self.first_cache_key + 3 * side * events.len(),
             events,
         }
     }
@@ -109,25 +116,44 @@ impl Descent<'_> {
             .hold(step(self.table, self.direction, set, relation, cube))
     }
 
-    fn step(&self, set: Edge, nothing: Edge, first: usize) -> Option<Edge> {
-        if set == nothing || first == self.events.len() {
-            return Some(nothing);
+    /// Without the false function as `nothing`, the result includes `set`.
+    fn step(&self, set: Edge, nothing: Option<Edge>, first: usize) -> Option<Edge> {
+        if set.constant() == Some(false) || first == self.events.len() {
+            return nothing.or(Some(set));
         }
         let table = self.table;
-        table.cached2(self.first_cache_key + first, [set, set], || {
-            if table.level(set) < self.events[first].0 {
-                let (low, high) = set.children();
-                let low = table.hold(self.step(low, nothing, first))?;
-                let high = table.hold(self.step(high, nothing, first))?;
-                return table.branch(set.index()?, low, high);
-            }
-            let end = self.end_of_level(first);
-            let mut found = table.hold(self.step(set, nothing, end))?;
-            for event in first..end {
-                found = table.or(&found, &self.fire(event, set)?)?;
-            }
-            Some(found.release())
-        })
+        table.cached2(
+            self.first_cache_key
+                + first
+                + if nothing.is_some() {
+                    0
+                } else {
+                    2 * self.events.len()
+                },
+            [set, set],
+            || {
+                if table.level(set) < self.events[first].0 {
+                    let (low, high) = set.children();
+                    let low = table.hold(self.step(low, nothing, first))?;
+                    let high = table.hold(self.step(high, nothing, first))?;
+                    return table.branch(set.index()?, low, high);
+                }
+                let end = self.end_of_level(first);
+                let mut found = table.hold(self.step(set, nothing, end))?;
+                if crate::bdd::knob("UNION", 0) == 1 {
+                    let mut moved = self.fire(first, set)?;
+                    for event in first + 1..end {
+                        moved = table.or(&moved, &self.fire(event, set)?)?;
+                    }
+                    found = table.or(&found, &moved)?;
+                } else {
+                    for event in first..end {
+                        found = table.or(&found, &self.fire(event, set)?)?;
+                    }
+                }
+                Some(found.release())
+            },
+        )
     }
 
     fn saturate(&self, set: Edge, within: Edge, first: usize) -> Option<Edge> {

@@ -17,6 +17,11 @@ pub struct Sifting {
     pub blocks: Vec<u32>,
     first_at: u64,
     pass: Option<Pass>,
+    /// Whether the pass under way moves whole blocks, or single bits.
+    is_coarse: bool,
+    /// For fine and coarse passes, the reorderings still to sit out, and how many the next failure costs.
+    rest: [(u32, u32); 2],
+    nodes_before: u64,
     /// The manager's work when the last pass ended.
     rested_from: u64,
     /// How much other work pays for a pass, as a multiple of its cost.
@@ -37,6 +42,9 @@ impl Sifting {
             blocks: Vec::new(),
             first_at,
             pass: None,
+            is_coarse: false,
+            rest: [(0, 0); 2],
+            nodes_before: 0,
             rested_from: 0,
             patience: knob("PATIENCE", 2),
         }
@@ -107,10 +115,20 @@ impl Inner {
             let order: Vec<c_int> = (0..sifting.blocks.len())
                 .map(|level| Cudd_ReadInvPerm(dd, level as c_int))
                 .collect();
+            if sifting.nodes_before == 0 {
+                sifting.nodes_before = Cudd_ReadNodeCount(dd) as u64;
+                sifting.is_coarse =
+                    knob("COARSE", 1) == 1 && (sifting.rest[1].0 == 0 || sifting.rest[0].0 > 0);
+            }
+            let is_next = self.is_next.borrow();
             let mut blocks = 0;
             // CUDD finds a group's place in its list soonest from the bottom up.
             for group in order
-                .chunk_by(|&a, &b| sifting.blocks[a as usize] == sifting.blocks[b as usize])
+                .chunk_by(|&a, &b| {
+                    is_next[b as usize]
+                        || (sifting.is_coarse
+                            && sifting.blocks[a as usize] == sifting.blocks[b as usize])
+                })
                 .rev()
             {
                 blocks += 1;
@@ -135,9 +153,7 @@ impl Inner {
     /// Called before each block is sifted, largest first. Says whether to end the pass.
     pub(super) fn poll_sifting(&self) -> bool {
         // SAFETY: the manager is live.
-        if unsafe { Cudd_ReadDead(self.dd()) } > 0 {
-            return false;
-        }
+
         let nodes = self.live_nodes();
         let mut sifting = self.sifting.borrow_mut();
         let variables = sifting.blocks.len() as u64;
@@ -157,6 +173,23 @@ impl Inner {
         let nodes = self.live_nodes();
         let mut sifting = self.sifting.borrow_mut();
         let before = sifting.pass.take().map_or(nodes, |pass| pass.nodes_before);
+        let grain = usize::from(sifting.is_coarse);
+        crate::bdd::log(format!("  pass {grain} {before} -> {nodes}"));
+        let penalty = if nodes > before - before / 16 {
+            2 * sifting.rest[grain].1 + 1
+        } else {
+            0
+        };
+        sifting.rest[grain] = (penalty, penalty);
+        if sifting.is_coarse && sifting.rest[0].0 == 0 && knob("FINE", 1) == 1 {
+            sifting.is_coarse = false;
+            drop(sifting);
+            // SAFETY: CUDD has finished its reordering when it calls the hook, so another may begin.
+            unsafe { Cudd_ReduceHeap(self.dd(), Cudd_ReorderingType::CUDD_REORDER_SIFT, 0) };
+            return;
+        }
+        sifting.rest[1 - grain].0 = sifting.rest[1 - grain].0.saturating_sub(1);
+        let before = std::mem::take(&mut sifting.nodes_before);
         let (growth, patience) = match nodes * 100 / before.max(1) {
             0..60 => (knob("G1", 2), knob("PATIENCE", 2)),
             60..85 => (knob("G2", 4), sifting.patience * 2),

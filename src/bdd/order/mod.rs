@@ -80,8 +80,12 @@ fn blocks_of(system: &System, bundle: &[WordId]) -> Vec<Vec<BitId>> {
             .filter_map(move |word| system.words[word.index()].bit_ids().nth(weight))
     };
     let bits = (0..width).rev().flat_map(at_weight);
-    if bundle.len() == 1 && width <= knob("BLOCK", 8) as usize {
-        return vec![bits.collect()];
+    if bundle.len() == 1 {
+        vec![bits.collect()]
+    } else {
+        (0..width)
+            .rev()
+            .map(|weight| at_weight(weight).collect())
+            .collect()
     }
-    bits.map(|bit| vec![bit]).collect()
 }
