@@ -10,7 +10,6 @@ use crate::budget::Stopped;
 /// Work that a search may do before the other one gets a turn. Small models never get past it.
 pub const HEAD_START: u64 = 10_000;
 
-#[derive(Clone)]
 pub struct Layers {
     direction: Direction,
     within: Bdd,
@@ -19,6 +18,8 @@ pub struct Layers {
     pub reached: Bdd,
     pub is_complete: bool,
     spent: u64,
+    /// What had been spent when each layer was found.
+    costs: Vec<u64>,
 }
 
 impl Layers {
@@ -31,6 +32,7 @@ impl Layers {
             layers: vec![start.clone()],
             reached: start,
             spent: 0,
+            costs: vec![0],
         }
     }
 
@@ -44,10 +46,14 @@ impl Layers {
 
     /// Adds a layer, or finds that there is none.
     pub fn advance(&mut self, relation: &Relation) -> Result<(), Stopped> {
-        let reached =
-            relation.widen(self.direction, &self.reached, self.frontier(), &self.within)?;
-        let fresh = reached.minus(&self.reached)?;
-        self.reached = reached;
+        let before = self.reached.manager().work();
+        let widened = relation
+            .widen(self.direction, &self.reached, self.frontier(), &self.within)
+            .and_then(|reached| Ok((reached.minus(&self.reached)?, reached)));
+        self.spent += self.reached.manager().work() - before;
+        let fresh;
+        (fresh, self.reached) = widened?;
+        self.costs.push(self.spent);
         if knob("LOG", 0) > 1 {
             crate::bdd::log(format!(
                 "{:?} layer {} size {} reached {}",
@@ -62,11 +68,23 @@ impl Layers {
         Ok(())
     }
 
-    /// Lets go of the layer before the frontier, where only their number is wanted.
-    pub fn forget_previous(&mut self) {
-        if let [.., previous, _] = &mut self.layers[..] {
-            *previous = previous.manager().constant(false);
-        }
+    /// The work done by the end of each layer, and lastly by now.
+    pub fn costs(&self) -> impl Iterator<Item = u64> {
+        self.costs.iter().copied().chain([self.spent])
+    }
+
+    /// Lets go of all layers but the frontier, where only their number is wanted.
+    pub fn forget_inner(&mut self) {
+        let (depth, nothing) = (self.depth(), self.reached.manager().constant(false));
+        self.layers[..depth]
+            .iter_mut()
+            .rev()
+            .take_while(|layer| !layer.is_false())
+            .for_each(|layer| *layer = nothing.clone());
+    }
+
+    pub fn has_forgotten(&self) -> bool {
+        self.depth() > 0 && self.layers[0].is_false()
     }
 
     /// The distance of the nearest state of `set` that has been found.
@@ -126,9 +144,7 @@ impl Meeting<'_> {
                     forward_spent / self.forward_bias.max(1) + HEAD_START,
                 )
             };
-            let before = manager.work();
             let advanced = manager.attempt(limit, || side.advance(relation));
-            side.spent += manager.work() - before;
             if advanced?.is_some() && self.forward.frontier().meets(self.backward.frontier()) {
                 met = Some((self.forward.depth(), self.backward.depth()));
             }

@@ -1,5 +1,6 @@
 //! The BDD engine, on CUDD.
 
+mod candidate;
 mod cluster;
 mod convert;
 mod ctl;
@@ -16,6 +17,7 @@ mod part;
 mod reach;
 mod relation;
 mod session;
+mod trial;
 mod walk;
 
 pub use cudd::Usage;
@@ -34,6 +36,8 @@ pub struct Tuning {
     pub cluster_size: usize,
     /// The work spent on reachable states before the first attempt to do without them.
     pub first_turn: u64,
+    /// The work after which other orders get their first trial.
+    pub first_trial: u64,
 }
 
 impl Default for Tuning {
@@ -43,6 +47,7 @@ impl Default for Tuning {
             sift_at: knob("SIFT", 10_000),
             cluster_size: knob("CLUSTER", 2500) as usize,
             first_turn: knob("TURN", 10_000),
+            first_trial: knob("TRIAL", 150_000),
         }
     }
 }

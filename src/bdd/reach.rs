@@ -61,19 +61,28 @@ impl Reach {
         }
     }
 
-    /// The reachable states and the number of layers that they form.
-    pub fn with_diameter(&self, machine: &Machine) -> Result<(Bdd, u64), Stopped> {
-        let mut layers = self.layers.clone();
-        while !layers.is_complete {
-            layers.advance(&machine.relation)?;
-            layers.forget_previous();
+    pub fn costs(&self) -> impl Iterator<Item = u64> {
+        self.layers.costs()
+    }
+
+    pub fn deepen(&mut self, machine: &Machine, depth: usize) -> Result<(), Stopped> {
+        while self.layers.depth() < depth && !self.layers.is_complete {
+            self.layers.advance(&machine.relation)?;
         }
-        let diameter = if layers.reached.is_false() {
+        Ok(())
+    }
+
+    /// The number of layers that the reachable states form. They are counted, not kept.
+    pub fn diameter(&mut self, machine: &Machine) -> Result<u64, Stopped> {
+        while !self.layers.is_complete {
+            self.layers.forget_inner();
+            self.layers.advance(&machine.relation)?;
+        }
+        Ok(if self.layers.reached.is_false() {
             0
         } else {
-            layers.depth() as u64 + 1
-        };
-        Ok((layers.reached, diameter))
+            self.layers.depth() as u64 + 1
+        })
     }
 
     /// Runs `work` on a set that holds every reachable state: just those, or all valuations.
@@ -132,6 +141,14 @@ impl Reach {
         with_path: bool,
     ) -> Result<Option<Walk>, Stopped> {
         let manager = machine.manager();
+        if self.layers.has_forgotten() {
+            self.complete = self.known().cloned();
+            self.layers = Layers::new(
+                Direction::Forward,
+                machine.init.clone(),
+                manager.constant(true),
+            );
+        }
         let mut backward = Layers::new(Direction::Backward, targets.clone(), hull.clone());
         let mut turn = HEAD_START;
         let place = loop {

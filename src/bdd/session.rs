@@ -2,20 +2,22 @@
 
 use num_bigint::BigUint;
 
+use super::candidate::{Blueprint, Built, Candidate};
 use super::convert::Converter;
 use super::ctl::{Ctl, Labelling};
-use super::cudd::{Bdd, Manager, Usage, Var};
+use super::cudd::{Bdd, Usage};
 use super::distance::Distance;
 use super::inputs::run_of;
-use super::layout::Layout;
+use super::trial::Trial;
+
 use super::machine::{Machine, states_where};
-use super::order::static_order;
+
 use super::reach::Reach;
-use super::relation::Relation;
+
+use super::Tuning;
 use super::walk::Walk;
-use super::{Tuning, stack_needed};
 use crate::budget::{Budget, Stopped};
-use crate::circuit::{BitId, Goal, Lit, Moves, Run, System};
+use crate::circuit::{BitId, Goal, Lit, Run, System};
 use crate::formula::{Connective, Formula, Mode, Node, NodeId};
 
 /// What a session is built from, besides its system.
@@ -32,20 +34,9 @@ pub struct Setup {
 }
 
 pub struct Session {
-    system: std::sync::Arc<System>,
-    pub setup: Setup,
-    moves: Moves,
-    layout: Layout,
-    built: Option<Built>,
-}
-
-pub(super) struct Built {
-    pub machine: Machine,
-    pub reach: Reach,
-    /// With the set that its universe was found in.
-    pub ctl: Option<(Bdd, Ctl)>,
-    /// Variables for the bits that a product adds.
-    spare: Vec<Var>,
+    blueprint: Blueprint,
+    favourite: Candidate,
+    trial: Trial,
 }
 
 enum Found {
@@ -56,73 +47,50 @@ enum Found {
 impl Session {
     /// Chooses the order. Diagrams are built with the first question.
     pub fn new(system: std::sync::Arc<System>, setup: Setup) -> Result<Self, Stopped> {
-        let moves = Moves::new(&system, setup.tuning.split_moves);
-        crate::bdd::log(format!(
-            "session: {} words {} bits {} gates {} moves",
-            system.words.len(),
-            system.bits.len(),
-            system.aig.gates().len(),
-            moves.moves.len()
-        ));
-        let order = static_order(&system, &moves, &setup.observed, &setup.order);
-        let layout = Layout::new(
-            Manager::new(setup.memory, setup.tuning.sift_at)?,
-            &system,
-            &order,
-        )?;
+        let blueprint = Blueprint::new(system, setup);
+        let mut styles = blueprint.styles();
+        let favourite = Candidate::new(&blueprint, styles.remove(0))?;
         Ok(Self {
-            system,
-            setup,
-            moves,
-            layout,
-            built: None,
+            trial: Trial::new(styles, blueprint.setup.tuning.first_trial),
+            blueprint,
+            favourite,
         })
     }
 
+    pub fn want_traces(&mut self, traces: bool) {
+        self.blueprint.setup.traces = traces;
+    }
+
     pub fn usage(&self) -> Usage {
-        self.layout.manager.usage()
+        self.favourite.layout.manager.usage()
     }
 
     pub fn order(&self) -> Vec<BitId> {
-        self.layout.order()
+        self.favourite.layout.order()
     }
 
     pub(super) fn ask<T>(
         &mut self,
         budget: &Budget,
-        question: impl FnOnce(&mut Built, &System, &Setup) -> Result<T, Stopped>,
+        mut question: impl FnMut(&mut Built, &System, &Setup) -> Result<T, Stopped>,
     ) -> Result<T, Stopped> {
-        let manager = self.layout.manager.clone();
-        let needed = 2 * stack_needed(&manager);
-        stacker::maybe_grow(needed, 2 * needed, || {
-            manager.under(budget, || {
-                let built = match &mut self.built {
-                    Some(built) => built,
-                    unbuilt => {
-                        let relation = Relation::new(
-                            &self.system,
-                            &self.moves,
-                            &self.layout,
-                            &self.setup.observed,
-                            self.setup.tuning.cluster_size,
-                        )?;
-                        let machine = Machine::new(&self.system, self.layout.clone(), relation)?;
-                        let reach = Reach::new(
-                            &machine,
-                            &manager.constant(true),
-                            self.setup.tuning.first_turn,
-                        );
-                        unbuilt.insert(Built {
-                            machine,
-                            reach,
-                            ctl: None,
-                            spare: Vec::new(),
-                        })
-                    }
-                };
-                question(built, &self.system, &self.setup)
-            })
-        })
+        let Self {
+            blueprint,
+            favourite,
+            trial,
+        } = self;
+        loop {
+            let allowance = trial.allowance(favourite);
+            let allowed = allowance.map_or_else(|| budget.clone(), |work| budget.at_most(work));
+            match favourite.ask(blueprint, &allowed, |built| {
+                question(built, &blueprint.system, &blueprint.setup)
+            }) {
+                Err(Stopped::Bound) if allowance.is_some() => budget
+                    .spend(0)
+                    .and_then(|()| trial.round(favourite, blueprint, budget))?,
+                answer => return answer,
+            }
+        }
     }
 
     /// A run of `product` that meets the goal. It is this session's system, perhaps with a tableau added.
@@ -314,11 +282,16 @@ impl Session {
         )
     }
 
-    /// The number of reachable states, and of the breadth-first layers that they form.
-    pub fn count_reachable(&mut self, budget: &Budget) -> Result<(BigUint, u64), Stopped> {
+    pub fn count_reachable(&mut self, budget: &Budget) -> Result<BigUint, Stopped> {
         self.ask(budget, |Built { machine, reach, .. }, _, _| {
-            let (states, diameter) = reach.with_diameter(machine)?;
-            Ok((states.count(machine.layout.state.len()), diameter))
+            Ok(reach.all(machine)?.count(machine.layout.state.len()))
+        })
+    }
+
+    /// The number of breadth-first layers of reachable states.
+    pub fn diameter(&mut self, budget: &Budget) -> Result<u64, Stopped> {
+        self.ask(budget, |Built { machine, reach, .. }, _, _| {
+            reach.diameter(machine)
         })
     }
 

@@ -204,17 +204,30 @@ impl Checker {
         Ok(Verdict::Fails(trace))
     }
 
-    pub fn reachable(&mut self) -> Result<Reachable, Stopped> {
+    /// The number of reachable states. It can take far less time than their diameter.
+    pub fn count_reachable(&mut self) -> Result<BigUint, Stopped> {
+        self.about_all_states(Session::count_reachable)
+    }
+
+    fn about_all_states<T>(
+        &mut self,
+        question: impl FnOnce(&mut Session, &Budget) -> Result<T, Stopped>,
+    ) -> Result<T, Stopped> {
         let (started, budget) = (Instant::now(), self.renew_budget());
-        let counted = budget.spend(0).and_then(|()| {
-            self.cones
-                .of_all_states(&self.model, &self.portfolio.options)
-                .group
-                .arena
-                .ask(|session| session.count_reachable(&budget))
-        });
+        budget.spend(0)?;
+        let arena = &mut self
+            .cones
+            .of_all_states(&self.model, &self.portfolio.options)
+            .group
+            .arena;
+        let answer = arena.ask(|session| question(session, &budget));
         self.statistics.add("reachable states", started.elapsed());
-        let (states, diameter) = counted?;
+        answer
+    }
+
+    pub fn reachable(&mut self) -> Result<Reachable, Stopped> {
+        let diameter = self.about_all_states(Session::diameter)?;
+        let states = self.count_reachable()?;
         let size = |domain: &Domain| match domain {
             Domain::Bool => BigUint::from(2_u8),
             Domain::Range(low, high) => BigUint::from(high.abs_diff(*low) + 1),

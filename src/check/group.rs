@@ -51,7 +51,7 @@ impl Arena {
             Some(session) => session,
             none => none.insert(Session::new(self.system.clone(), self.setup.clone())?),
         };
-        session.setup.traces = self.setup.traces;
+        session.want_traces(self.setup.traces);
         let answer = question(session);
         if matches!(answer, Err(Stopped::Memory)) {
             self.session = None;

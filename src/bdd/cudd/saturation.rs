@@ -140,16 +140,8 @@ impl Descent<'_> {
                 }
                 let end = self.end_of_level(first);
                 let mut found = table.hold(self.step(set, nothing, end))?;
-                if crate::bdd::knob("UNION", 0) == 1 {
-                    let mut moved = self.fire(first, set)?;
-                    for event in first + 1..end {
-                        moved = table.or(&moved, &self.fire(event, set)?)?;
-                    }
-                    found = table.or(&found, &moved)?;
-                } else {
-                    for event in first..end {
-                        found = table.or(&found, &self.fire(event, set)?)?;
-                    }
+                for event in first..end {
+                    found = table.or(&found, &self.fire(event, set)?)?;
                 }
                 Some(found.release())
             },

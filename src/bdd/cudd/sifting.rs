@@ -55,6 +55,14 @@ impl Sifting {
     }
 }
 
+impl super::Manager {
+    pub fn postpone_sifting(&self, nodes: u64) {
+        let mut sifting = self.0.sifting.borrow_mut();
+        sifting.first_at = sifting.first_at.max(nodes);
+        self.0.sift_at(sifting.first_at);
+    }
+}
+
 /// The work of moving one variable through the order.
 fn cost_of_one(nodes: u64, variables: u64) -> u64 {
     nodes / knob("SIFTCOST", 40) + variables / 8

@@ -9,35 +9,106 @@ mod placement;
 use crate::bdd::knob;
 use crate::circuit::{BitId, Lit, Moves, System, WordId};
 use hypergraph::Hypergraph;
+use placement::Line;
 
-/// The bits from the top down, in the blocks that sifting moves as one.
-pub fn static_order(
-    system: &System,
-    moves: &Moves,
-    observed: &[Lit],
-    hint: &[BitId],
-) -> Vec<Vec<BitId>> {
-    let bundles = bundles(system);
-    let mut bundle_of = vec![0; system.words.len()];
-    for (bundle, words) in bundles.iter().enumerate() {
-        words
-            .iter()
-            .for_each(|word| bundle_of[word.index()] = bundle as u32);
+/// One of the orders worth trying.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// Short edges, with what is read above its readers.
+    Computed,
+    Reversed,
+    /// The computed order, with the hubs at its other end.
+    HubsMoved,
+    Declared,
+}
+
+pub struct Orders {
+    bundles: Vec<Vec<WordId>>,
+    line: Line,
+    /// Moves that share a hub stay local only if it lies below them.
+    hubs_on_top: bool,
+    hint: Vec<BitId>,
+}
+
+impl Orders {
+    /// The bits of `hint` go first in the favourite order.
+    pub fn new(system: &System, moves: &Moves, observed: &[Lit], hint: &[BitId]) -> Self {
+        let bundles = bundles(system);
+        let mut bundle_of = vec![0; system.words.len()];
+        for (bundle, words) in bundles.iter().enumerate() {
+            words
+                .iter()
+                .for_each(|word| bundle_of[word.index()] = bundle as u32);
+        }
+        let line = placement::place(&Hypergraph::new(
+            system,
+            moves,
+            observed,
+            &bundle_of,
+            bundles.len(),
+        ));
+        Self {
+            bundles,
+            line,
+            hubs_on_top: moves.moves.len() == 1,
+            hint: hint.to_vec(),
+        }
     }
-    let graph = Hypergraph::new(system, moves, observed, &bundle_of, bundles.len());
-    let placed = placement::place(&graph)
-        .into_iter()
-        .flat_map(|bundle| blocks_of(system, &bundles[bundle as usize]));
-    let mut is_placed = vec![false; system.bits.len()];
-    let blocks = hint
-        .iter()
-        .map(|&bit| vec![bit])
-        .chain(placed)
-        .map(|mut block| {
+
+    /// The favourite first, and no order twice.
+    pub fn placements(&self) -> Vec<Placement> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let all = [
+            Placement::Computed,
+            Placement::Reversed,
+            Placement::HubsMoved,
+            Placement::Declared,
+        ];
+        all.into_iter()
+            .filter(|&placement| seen.insert(self.sequence(placement)))
+            .collect()
+    }
+
+    fn sequence(&self, placement: Placement) -> Vec<u32> {
+        let Line { hubs, others } = &self.line;
+        let hubs_on_top = self.hubs_on_top != (placement == Placement::HubsMoved);
+        let mut others = others.clone();
+        match placement {
+            Placement::Declared => return (0..self.bundles.len() as u32).collect(),
+            Placement::Reversed => others.reverse(),
+            Placement::Computed | Placement::HubsMoved => {}
+        }
+        if hubs_on_top {
+            [&hubs[..], &others].concat()
+        } else {
+            others
+                .into_iter()
+                .chain(hubs.iter().rev().copied())
+                .collect()
+        }
+    }
+
+    /// The bits from the top down, in the blocks that coarse sifting moves as one.
+    pub fn blocks(&self, system: &System, placement: Placement) -> Vec<Vec<BitId>> {
+        let hint = if placement == Placement::Computed {
+            &self.hint[..]
+        } else {
+            &[]
+        };
+        let hinted = hint
+            .chunk_by(|a, b| system.bits[a.index()].word == system.bits[b.index()].word)
+            .map(<[_]>::to_vec);
+        let placed = self
+            .sequence(placement)
+            .into_iter()
+            .flat_map(|bundle| blocks_of(system, &self.bundles[bundle as usize]));
+        let mut is_placed = vec![false; system.bits.len()];
+        let blocks = hinted.chain(placed).map(|mut block| {
             block.retain(|bit| !std::mem::replace(&mut is_placed[bit.index()], true));
             block
         });
-    blocks.collect()
+        blocks.collect()
+    }
 }
 
 /// The words in declaration order, with each set of words to interleave at the place of its first.

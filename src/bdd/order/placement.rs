@@ -1,8 +1,8 @@
 //! Lays a hypergraph out on a line with short edges.
 //!
 //! Several starting orders are each improved by FORCE (Aloul, Markov and Sakallah), and the one
-//! with the least total span wins. Vertices that nearly everything reads go on top instead of in
-//! the middle, and the line is turned so that what is read comes before its readers.
+//! with the least total span wins. Vertices that nearly everything reads are set aside, for
+//! one end rather than the middle, and the line is turned so that what is read comes before its readers.
 
 use super::hypergraph::Hypergraph;
 use crate::bdd::knob;
@@ -13,11 +13,15 @@ const FORCE_BUDGET: usize = 5_000_000;
 
 type Edges = [(Vec<u32>, f64)];
 
-pub fn place(graph: &Hypergraph) -> Vec<u32> {
+pub struct Line {
+    /// The busiest first.
+    pub hubs: Vec<u32>,
+    pub others: Vec<u32>,
+}
+
+pub fn place(graph: &Hypergraph) -> Line {
     let declared: Vec<u32> = (0..graph.vertices as u32).collect();
-    if knob("ORDER", 1) == 0 {
-        return declared;
-    }
+
     let hubs = hubs(graph);
     let mut edges = graph.edges.clone();
     edges
@@ -50,10 +54,10 @@ pub fn place(graph: &Hypergraph) -> Vec<u32> {
         .enumerate()
         .map(|(place, &vertex)| (place as f64 - middle) * graph.control[vertex as usize])
         .sum();
-    if (lean > 0.0) != (knob("FLIP", 0) == 1) {
+    if lean > 0.0 {
         best.reverse();
     }
-    [hubs, best].concat()
+    Line { hubs, others: best }
 }
 
 /// The vertices that have edges of their own with a large part of the others, the busiest first.

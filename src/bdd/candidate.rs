@@ -1,0 +1,214 @@
+//! One way to build a system's diagrams, and all that has been learnt with it.
+
+use std::sync::Arc;
+
+use super::ctl::Ctl;
+use super::cudd::{Bdd, Manager, Var};
+use super::layout::Layout;
+use super::machine::Machine;
+use super::order::{Orders, Placement};
+use super::reach::Reach;
+use super::relation::Relation;
+use super::{Setup, stack_needed};
+use crate::bdd::knob;
+use crate::budget::{Budget, Stopped};
+use crate::circuit::{Moves, System};
+
+/// What every candidate is built from.
+pub struct Blueprint {
+    pub system: Arc<System>,
+    pub setup: Setup,
+    moves: Moves,
+    orders: Orders,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Style {
+    placement: Placement,
+    /// Sifting makes diagrams small, which does not always make images cheap.
+    is_reluctant_to_sift: bool,
+}
+
+pub struct Candidate {
+    pub style: Style,
+    pub layout: Layout,
+    built: Option<Built>,
+    /// The work that it took to build.
+    building: u64,
+}
+
+pub struct Built {
+    pub machine: Machine,
+    pub reach: Reach,
+    /// With the set that its universe was found in.
+    pub ctl: Option<(Bdd, Ctl)>,
+    /// Variables for the bits that a product adds.
+    pub spare: Vec<Var>,
+}
+
+impl Blueprint {
+    pub fn new(system: Arc<System>, setup: Setup) -> Self {
+        let moves = Moves::new(&system, setup.tuning.split_moves);
+        crate::bdd::log(format!(
+            "session: {} words {} bits {} gates {} moves",
+            system.words.len(),
+            system.bits.len(),
+            system.aig.gates().len(),
+            moves.moves.len()
+        ));
+        let orders = Orders::new(&system, &moves, &setup.observed, &setup.order);
+        Self {
+            system,
+            setup,
+            moves,
+            orders,
+        }
+    }
+
+    /// The favourite first.
+    pub fn styles(&self) -> Vec<Style> {
+        let mut styles: Vec<Style> = self
+            .orders
+            .placements()
+            .into_iter()
+            .map(|placement| Style {
+                placement,
+                is_reluctant_to_sift: true,
+            })
+            .collect();
+        styles.insert(
+            0,
+            Style {
+                is_reluctant_to_sift: false,
+                ..styles[0]
+            },
+        );
+        styles.rotate_left(knob("STYLE", 0) as usize % 5);
+        styles
+    }
+}
+
+impl Candidate {
+    pub fn new(blueprint: &Blueprint, style: Style) -> Result<Self, Stopped> {
+        let Blueprint {
+            system,
+            setup,
+            orders,
+            ..
+        } = blueprint;
+        let manager = Manager::new(
+            setup.memory,
+            Self::sift_at(blueprint, style.is_reluctant_to_sift),
+        )?;
+        Ok(Self {
+            style,
+            layout: Layout::new(manager, system, &orders.blocks(system, style.placement))?,
+            built: None,
+            building: 0,
+        })
+    }
+
+    /// A large circuit needs many nodes in any order.
+    fn sift_at(blueprint: &Blueprint, reluctantly: bool) -> u64 {
+        let size = 2 * blueprint.system.aig.gates().len() + 40 * blueprint.system.bits.len();
+        let nodes = blueprint
+            .setup
+            .tuning
+            .sift_at
+            .saturating_mul(10_000 + size as u64)
+            / 10_000;
+        nodes.saturating_mul(if reluctantly { knob("RELUCT", 20) } else { 1 })
+    }
+
+    pub fn work(&self) -> u64 {
+        self.layout.manager.work()
+    }
+
+    pub fn knows_reachable(&self) -> bool {
+        self.built
+            .as_ref()
+            .is_some_and(|built| built.reach.known().is_some())
+    }
+
+    /// The work done by the end of building and of each layer, and lastly by now.
+    pub fn costs(&self) -> Vec<u64> {
+        self.built.as_ref().map_or_else(
+            || vec![self.work()],
+            |built| {
+                built
+                    .reach
+                    .costs()
+                    .map(|cost| self.building + cost)
+                    .collect()
+            },
+        )
+    }
+
+    pub fn ask<T>(
+        &mut self,
+        blueprint: &Blueprint,
+        budget: &Budget,
+        question: impl FnOnce(&mut Built) -> Result<T, Stopped>,
+    ) -> Result<T, Stopped> {
+        let manager = self.layout.manager.clone();
+        let needed = 2 * stack_needed(&manager);
+        let answer = || {
+            let built = match &mut self.built {
+                Some(built) => built,
+                unbuilt => {
+                    let Blueprint {
+                        system,
+                        setup,
+                        moves,
+                        ..
+                    } = blueprint;
+                    let relation = Relation::new(
+                        system,
+                        moves,
+                        &self.layout,
+                        &setup.observed,
+                        setup.tuning.cluster_size,
+                    )?;
+                    let machine = Machine::new(system, self.layout.clone(), relation)?;
+                    let reach =
+                        Reach::new(&machine, &manager.constant(true), setup.tuning.first_turn);
+                    // A relation that needed no sifting speaks well of the order.
+                    if manager.usage().reorderings == 0 {
+                        manager.postpone_sifting(Self::sift_at(blueprint, false).saturating_mul(
+                            if machine.relation.is_split() {
+                                knob("LATESPLIT", 10)
+                            } else {
+                                knob("LATE", 3)
+                            },
+                        ));
+                    }
+                    self.building = manager.work();
+                    unbuilt.insert(Built {
+                        machine,
+                        reach,
+                        ctl: None,
+                        spare: Vec::new(),
+                    })
+                }
+            };
+            question(built)
+        };
+        stacker::maybe_grow(needed, 2 * needed, || manager.under(budget, answer))
+    }
+
+    /// Searches forward for at most this much work, until it has `stages` to show.
+    pub fn explore(
+        &mut self,
+        blueprint: &Blueprint,
+        stages: usize,
+        work: u64,
+        budget: &Budget,
+    ) -> Result<(), Stopped> {
+        match self.ask(blueprint, &budget.at_most(work), |built| {
+            built.reach.deepen(&built.machine, stages - 1)
+        }) {
+            Err(Stopped::Bound) => budget.spend(0),
+            other => other,
+        }
+    }
+}

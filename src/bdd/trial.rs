@@ -1,0 +1,128 @@
+//! Chooses among several ways to build the diagrams, by trying them.
+//!
+//! No estimate tells which order makes images cheap: the same order upside down can be ten times
+//! slower. But every candidate finds the same breadth-first layers, so the work that each needs
+//! for them can be compared. While the favourite works on the real question, rivals get a fraction
+//! of its work. One that is clearly cheaper tries to overtake it, and the others drop out.
+
+use super::candidate::{Blueprint, Candidate, Style};
+use crate::bdd::knob;
+use crate::budget::{Budget, Stopped};
+
+/// A rival that needs less than this share of the favourite's work tries to overtake it.
+const PROMISING: f64 = 0.6;
+/// A rival drops out once the product of its shares, each taken a little worse, passes this.
+const HOPELESS: f64 = 2.5;
+
+struct Rival {
+    candidate: Candidate,
+    doubt: f64,
+}
+
+pub struct Trial {
+    untried: Vec<Style>,
+    rivals: Vec<Rival>,
+    /// The favourite's work after which the rivals next get a turn.
+    next_round: u64,
+}
+
+impl Trial {
+    pub fn new(untried: Vec<Style>, first_round: u64) -> Self {
+        Self {
+            untried,
+            rivals: Vec::new(),
+            next_round: first_round,
+        }
+    }
+
+    /// The work that the favourite may do before the next round, if there is to be one.
+    pub fn allowance(&mut self, favourite: &Candidate) -> Option<u64> {
+        if favourite.knows_reachable() {
+            (self.untried, self.rivals) = (Vec::new(), Vec::new());
+        }
+        (!self.untried.is_empty() || !self.rivals.is_empty())
+            .then(|| self.next_round.saturating_sub(favourite.work()))
+    }
+
+    pub fn round(
+        &mut self,
+        favourite: &mut Candidate,
+        blueprint: &Blueprint,
+        budget: &Budget,
+    ) -> Result<(), Stopped> {
+        if favourite.knows_reachable() {
+            return Ok(());
+        }
+        while let Some(style) = self.untried.pop() {
+            self.rivals.push(Rival {
+                candidate: Candidate::new(blueprint, style)?,
+                doubt: 1.0,
+            });
+        }
+        let each = self.next_round * knob("RIVALS", 50) / 100 / self.rivals.len().max(2) as u64;
+        let mut best: Option<(f64, usize)> = None;
+        for (index, rival) in self.rivals.iter_mut().enumerate() {
+            rival.candidate.explore(
+                blueprint,
+                usize::MAX,
+                each.saturating_sub(rival.candidate.work()),
+                budget,
+            )?;
+            let share = if rival.candidate.knows_reachable() {
+                0.0
+            } else {
+                share(&rival.candidate.costs(), &favourite.costs())
+            };
+            crate::bdd::log(format!(
+                "rival {:?}: share {share:.2} depth {} against {}",
+                rival.candidate.style,
+                rival.candidate.costs().len(),
+                favourite.costs().len()
+            ));
+            rival.doubt *= share.max(PROMISING) * 1.5;
+            if share < best.map_or(PROMISING, |best| best.0) {
+                best = Some((share, index));
+            }
+        }
+        if let Some((_, index)) = best {
+            let (rival, costs) = (&mut self.rivals[index].candidate, favourite.costs());
+            rival.explore(
+                blueprint,
+                costs.len(),
+                favourite.work().saturating_sub(rival.work()),
+                budget,
+            )?;
+            if rival.knows_reachable() || rival.costs().len() > costs.len() {
+                crate::bdd::log(format!("switch to {:?}", rival.style));
+                std::mem::swap(rival, favourite);
+                self.rivals[index].doubt = HOPELESS;
+            }
+        }
+        self.rivals.retain(|rival| rival.doubt < HOPELESS);
+        self.next_round = self.next_round.max(favourite.work()).saturating_mul(3);
+        Ok(())
+    }
+}
+
+/// The rival's work as a share of the favourite's, over the later half of the stages that both have
+/// begun. Each list has the total work at the end of each stage, and lastly the work so far.
+fn share(rival: &[u64], favourite: &[u64]) -> f64 {
+    // A stage that neither has finished says nothing.
+    let Some(last) = rival
+        .len()
+        .min(favourite.len())
+        .checked_sub(1 + usize::from(rival.len() == favourite.len()))
+    else {
+        return 1.0;
+    };
+    let later_half = |costs: &[u64]| {
+        (1 + costs[last] - (last / 2).checked_sub(1).map_or(0, |stage| costs[stage])) as f64
+    };
+    let share = later_half(rival) / later_half(favourite);
+    // What a rival has spent on a stage that it has not finished is no sign that it is cheaper.
+    if rival.len() < favourite.len() && last < 4 {
+        share.max(PROMISING)
+    } else {
+        share
+    }
+}
