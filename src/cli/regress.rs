@@ -8,6 +8,7 @@ use std::thread;
 
 use clap::Args;
 use rusmv::check::Options;
+use rusmv::model::Dialect;
 use rusmv::regress::{self, Finding, Output, Report, Scope, Standing, Subject};
 use rusmv::report::junit;
 
@@ -44,6 +45,9 @@ pub struct Arguments {
     /// With --against or --update, also count the reachable states
     #[arg(long, requires = "fresh")]
     reachable: bool,
+    /// Divide as NuSMV does under -old_div_op
+    #[arg(long)]
+    old_div_op: bool,
     /// Write every comparison to this file, as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -170,6 +174,9 @@ impl Arguments {
         let subject = Subject {
             path,
             bytes,
+            dialect: Dialect {
+                old_division: self.old_div_op,
+            },
             options,
         };
         if let Some(program) = &self.against {

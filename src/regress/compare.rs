@@ -25,6 +25,7 @@ type Outcomes = BTreeMap<usize, Result<Outcome, CheckError>>;
 pub fn compare(subject: &Subject, saved: &Output, scope: Scope) -> Report {
     let mut report = Report {
         inconclusive: saved.inconclusive,
+        absent_traces: saved.absent_traces,
         ..Report::default()
     };
     for &line in &saved.cut_short {
@@ -89,10 +90,7 @@ fn compare_loaded(
         let property = candidates.map(best);
         let judged = match &property {
             Ok(index) => judge(*index),
-            Err(cause) => (
-                Standing::Differs,
-                format!("not a property of this model: {cause}"),
-            ),
+            Err(judged) => judged.clone(),
         };
         let property = property.ok();
         let outcome = property.and_then(|index| outcomes[&index].as_ref().ok());

@@ -7,10 +7,11 @@ use super::Standing;
 use super::finding::{AGREES, Judgement};
 use super::output::Counterexample;
 use crate::check::{CheckError, Checker, Options, Verdict};
-use crate::model::{Claim, Ending, Model};
+use crate::formula::{Formula, Mode, Node};
+use crate::model::{Claim, Ending, ExprId, Model};
 use crate::trace::{self, Mismatch, PartialTrace, Trace};
 
-/// With no claim, or one of CTL, any run will do.
+/// One path cannot refute CTL in general, so there, as with no claim, any run will do.
 pub fn judge(
     model: &Model,
     saved: &Counterexample,
@@ -32,6 +33,12 @@ pub fn judge(
         options,
     };
     replayer.judge(claim).err().unwrap_or(AGREES)
+}
+
+/// Whether the formula is `AG p`, with no temporal operator in `p`.
+fn is_always(formula: &Formula<ExprId>) -> bool {
+    matches!(formula[formula.root()], Node::Globally(Mode::AllPaths, None, body)
+        if matches!(formula[body], Node::Atom(_)))
 }
 
 fn broken(mismatch: Mismatch) -> Judgement {
@@ -83,6 +90,18 @@ impl Replayer<'_> {
                 // It is broken only if every reading of it is.
                 let rank = |fault: &Judgement| (fault.0 != Standing::Internal, fault.0);
                 Err(faults.into_iter().min_by_key(rank).expect("one was tried"))
+            }
+            Some(Claim::Ctl(formula))
+                if is_always(formula)
+                    && let Ok(trace) = &self.whole =>
+            {
+                match trace::prefix_breaks(self.model, trace, &formula.along_paths()) {
+                    true => Ok(()),
+                    false => Err((
+                        Standing::Differs,
+                        "no state of it breaks the condition".into(),
+                    )),
+                }
             }
             _ => self.path().map(drop),
         }

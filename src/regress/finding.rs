@@ -81,6 +81,8 @@ pub struct Report {
     pub unsaved: usize,
     /// Saved searches that ended with no verdict.
     pub inconclusive: usize,
+    /// Counterexamples that the saved output announces and then leaves out.
+    pub absent_traces: usize,
     /// For reading the model and checking it, but not for replaying traces.
     pub time: Duration,
     pub peer_time: Option<Duration>,

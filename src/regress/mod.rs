@@ -26,6 +26,7 @@ use crate::model::{Dialect, Model};
 pub struct Subject<'a> {
     pub path: &'a std::path::Path,
     pub bytes: &'a [u8],
+    pub dialect: Dialect,
     pub options: Options,
 }
 
@@ -36,7 +37,7 @@ impl Subject<'_> {
             traces,
             ..self.options.clone()
         };
-        Model::load(&name, self.bytes, Dialect::default())
+        Model::load(&name, self.bytes, self.dialect)
             .and_then(|model| Checker::new(model, options))
             .map_err(|rejection| {
                 let errors = finding::rendered(&rejection.sources, &rejection.diagnostics);

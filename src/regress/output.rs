@@ -27,6 +27,8 @@ pub struct Output {
     pub(super) cut_short: Vec<usize>,
     /// Searches that ended with no verdict.
     pub(super) inconclusive: usize,
+    /// Counterexamples that are announced and then left out.
+    pub(super) absent_traces: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -103,6 +105,7 @@ struct Reader {
     trace: Counterexample,
     /// The trace is a simulation or a failed induction step, which claims nothing.
     is_other_trace: bool,
+    is_announced: bool,
     /// Whether `name = value` now belongs to the trace.
     in_block: bool,
     /// The last bound of a bounded search that has found nothing so far.
@@ -201,7 +204,10 @@ impl Reader {
 
     fn end_trace(&mut self) {
         let trace = std::mem::take(&mut self.trace);
-        if !self.is_other_trace && !trace.trace.steps.is_empty() {
+        let is_announced = std::mem::take(&mut self.is_announced);
+        if trace.trace.steps.is_empty() {
+            self.output.absent_traces += usize::from(is_announced);
+        } else if !self.is_other_trace {
             self.output.traces.push(trace);
         }
         (self.is_other_trace, self.in_block) = (false, false);
@@ -217,6 +223,12 @@ impl Reader {
             self.trace.is_bounded = description.contains("BMC");
         } else if let Some(kind) = line.strip_prefix("Trace Type:") {
             self.is_other_trace = !kind.contains("Counterexample");
+        } else if line.starts_with("-- as demonstrated by the following execution") {
+            self.end_trace_if_begun();
+            self.is_announced = true;
+        } else if line.starts_with("The current state for new trace is") {
+            self.end_trace();
+            self.is_other_trace = true;
         } else if line.starts_with("-- cannot prove") {
             self.end_trace();
             self.end_search(true);

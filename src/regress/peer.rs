@@ -57,6 +57,7 @@ fn run(subject: &Subject, program: &Path, counts: bool) -> io::Result<Finished> 
     let started = Instant::now();
     let mut child = Command::new(program)
         .args(counts.then_some("-r"))
+        .args(subject.dialect.old_division.then_some("-old_div_op"))
         // An absolute path cannot be taken for a flag.
         .arg(path::absolute(subject.path)?)
         .stdin(Stdio::null())

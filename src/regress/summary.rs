@@ -102,6 +102,9 @@ fn totals(reports: &[(String, Report)]) -> String {
     note("Saved searches that ended with no verdict", |report| {
         report.inconclusive
     });
+    note("Traces announced but not saved", |report| {
+        report.absent_traces
+    });
     use Standing::{Agrees, Differs, Internal, Refused, Undecided};
     let tallies = [Agrees, Differs, Refused, Undecided, Internal].map(|standing| {
         let count = reports().filter(|r| r.standing() == standing).count();

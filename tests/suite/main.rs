@@ -9,6 +9,8 @@ mod generator;
 mod live;
 mod psl;
 mod random;
+mod regress;
+mod regress_traces;
 mod replay;
 mod traces;
 mod wsa;
