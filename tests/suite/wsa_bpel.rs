@@ -309,3 +309,12 @@ fn what_is_not_modelled_is_refused_by_name_and_line() {
             .concat(),
     );
 }
+
+#[test]
+fn a_fault_that_nothing_catches_is_reported() {
+    let body = "<if><condition>$x</condition>\n<throw faultName='t:broken'/></if>";
+    let report = report(&[alone(body)], Channels::Mailbox, true);
+    assert_eq!(report.conclusion, Conclusion::Faulty);
+    assert_eq!(report.findings.len(), 1);
+    assert_eq!(report.findings[0].summary, "P: no handler catches `broken`");
+}

@@ -98,15 +98,18 @@ fn fill(composition: &Composition, request: &Request, report: &mut Report) -> Re
 
     let translation = Translation::new(composition, request.channels, false)?;
     let mut session = Session::new(&translation, false, &request.options)?;
+    // Between them these read every service, so the states are then counted in the search that the
+    // other questions share.
+    let opening = vec![Question::ends_cleanly(), Question::never("stuck")];
     session.prepare(
         &[
+            opening.clone(),
             faults::first_questions(&translation),
             Usage::questions(&translation),
         ]
         .concat(),
     )?;
-    // This one needs all the reachable states, which the count and the other questions then reuse.
-    session.holds(&Question::ends_cleanly())?;
+    session.hold(&opening)?;
     report.reachable_states = Some(session.count_states()?);
     faults::find(&mut session, report)?;
     let usage = Usage::find(&mut session)?;

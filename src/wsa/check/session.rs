@@ -48,9 +48,8 @@ impl<'a> Session<'a> {
     pub fn count_states(&mut self) -> Result<String, Halt> {
         Ok(self
             .checker
-            .reachable()
+            .count_reachable()
             .map_err(Halt::Stopped)?
-            .states
             .to_string())
     }
 

@@ -81,7 +81,7 @@ impl Translation<'_> {
                 group(wanted),
                 group(room)
             );
-            seen.insert(is_held_back.clone()).then(|| Bounded {
+            seen.insert(is_held_back.clone()).then_some(Bounded {
                 message,
                 is_held_back,
                 question: Question {

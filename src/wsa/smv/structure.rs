@@ -123,11 +123,21 @@ impl Control {
                 );
                 // Each part's turn is defined by the one before, to keep the text linear.
                 let mut passed = "FALSE".to_owned();
-                for (number, done) in (1..).zip(done) {
+                for (number, &part) in (1..).zip(&parts) {
+                    let Node {
+                        done,
+                        is_done_at_first,
+                        ..
+                    } = &self.nodes[part];
+                    let is_current = format!("{name} = {number}");
                     let turn = format!("can_run_{name}_{number}");
                     self.defines
-                        .push((turn.clone(), any([format!("{name} = {number}"), passed])));
-                    passed = all([turn, done]);
+                        .push((turn.clone(), any([is_current.clone(), passed])));
+                    // Only a part that needs no move can be passed without having had control.
+                    passed = all([
+                        if *is_done_at_first { turn } else { is_current },
+                        done.clone(),
+                    ]);
                 }
                 (passed, finished_parts == parts.len())
             }
