@@ -22,10 +22,12 @@ impl Lit {
         Self(u32::from(value))
     }
 
+    #[inline]
     pub fn node(self) -> usize {
         (self.0 >> 1) as usize
     }
 
+    #[inline]
     pub fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }

@@ -16,14 +16,17 @@ impl Literal {
     pub const FALSE: Self = Self(0);
     pub const TRUE: Self = Self(1);
 
+    #[inline]
     pub fn of(variable: usize) -> Self {
         Self((variable as u32) << 1)
     }
 
+    #[inline]
     pub fn variable(self) -> usize {
         (self.0 >> 1) as usize
     }
 
+    #[inline]
     pub fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
@@ -36,6 +39,7 @@ impl Literal {
 impl Not for Literal {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
         Self(self.0 ^ 1)
     }
@@ -58,6 +62,7 @@ type Cube = Vec<Literal>;
 struct Covers([Vec<Cube>; 2]);
 
 impl Covers {
+    #[inline]
     fn of(literal: Literal) -> Self {
         Self([vec![vec![!literal]], vec![vec![literal]]])
     }

@@ -9,6 +9,7 @@ pub struct Lanes {
 }
 
 /// The same value in every lane.
+#[inline]
 pub fn spread(value: bool) -> u64 {
     0u64.wrapping_sub(u64::from(value))
 }
@@ -27,6 +28,7 @@ impl Lanes {
         }
     }
 
+    #[inline]
     pub fn get(&self, lit: Lit) -> u64 {
         self.words[lit.node()] ^ spread(lit.is_negated())
     }
@@ -37,6 +39,7 @@ impl Lanes {
     }
 
     /// Changes a leaf in the given lanes.
+    #[inline]
     pub fn set(&mut self, leaf: Lit, word: u64, lanes: u64) {
         self.words[leaf.node()] = self.words[leaf.node()] & !lanes | word & lanes;
     }
@@ -56,6 +59,6 @@ impl Lanes {
             words[node as usize] = (words[a.node()] ^ spread(a.is_negated()))
                 & (words[b.node()] ^ spread(b.is_negated()));
         }
-        1 + (words.len() + 4 * (words.len() - self.gates.len())) as u64 / 500
+        1 + (words.len() + 4 * (words.len() - self.gates.len())) as u64 / 1400
     }
 }

@@ -1,4 +1,4 @@
-//! The SAT engines.
+//! The SAT engines. They know a system and a goal, and check their evidence before they answer.
 
 mod bmc;
 mod cadical;
@@ -20,10 +20,10 @@ pub use cadical::satisfy;
 use simplify::Simplified;
 
 use crate::budget::{Budget, Stopped};
-use crate::circuit::netlist::{Lowered, Netlist, Witness};
+use crate::circuit::netlist::{Lowered, Netlist, Reversed, Witness};
 use crate::circuit::{Goal, Run, System};
 
-/// How long a method tries before the netlist is simplified and it starts again.
+/// How long a method tries before the system is reversed or simplified and it starts again.
 const PLAIN_WORK: u64 = 10_000;
 
 /// Each accepts either goal. One that cannot conclude runs until it is stopped.
@@ -69,37 +69,68 @@ pub fn search(
 }
 
 fn search_plainly_for(
-    plain_work: u64,
+    work: u64,
     method: Method,
     system: &System,
     goal: Goal,
     budget: &Budget,
 ) -> Result<Answer, Stopped> {
-    budget.spend(system.aig.gates().len() as u64 / 4)?;
-    let lowered = Lowered::new(system, goal);
-    let netlist = lowered.netlist.trimmed();
-    let run = |netlist: &Netlist, budget: &Budget| match method {
-        Method::Bmc => bmc::search(netlist, budget).map(Finding::Witness),
-        Method::Induction => induction::search(netlist, budget),
-        Method::Ic3 => ic3::search(netlist, budget),
-        Method::KLiveness => liveness::search(netlist, |path| lowered.run(path).is_some(), budget),
-        Method::Simulation => simulation::search(netlist, budget).map(Finding::Witness),
+    let lowered = lower(system, goal, budget)?;
+    match run(
+        method,
+        &lowered,
+        &lowered.netlist.trimmed(),
+        &budget.at_most(work),
+    ) {
+        Err(Stopped::Bound) => {}
+        answer => return answer,
+    }
+    let reversed = match goal {
+        Goal::Reach(bad) => Reversed::if_simpler(system, bad),
+        Goal::FairPath => None,
     };
-    let finding = match run(&netlist, &budget.at_most(plain_work)) {
-        Err(Stopped::Bound) => {
-            let simplified = Simplified::new(netlist, budget)?;
-            match run(&simplified.netlist, budget)? {
-                Finding::Proof if !simplified.is_confirmed(budget)? => {
-                    Finding::Flaw("signals that were merged as equal can differ".to_owned())
-                }
-                finding => finding,
-            }
+    let Some(reversed) = reversed else {
+        return run_simplified(method, &lowered, budget);
+    };
+    let lowered = lower(&reversed.system, reversed.goal, budget)?;
+    Ok(match run_simplified(method, &lowered, budget)? {
+        Answer::Found(run) => Answer::Found(reversed.turn(run)),
+        answer => answer,
+    })
+}
+
+fn lower(system: &System, goal: Goal, budget: &Budget) -> Result<Lowered, Stopped> {
+    budget.spend(system.aig.gates().len() as u64 / 4)?;
+    Ok(Lowered::new(system, goal))
+}
+
+fn run_simplified(method: Method, lowered: &Lowered, budget: &Budget) -> Result<Answer, Stopped> {
+    let simplified = Simplified::new(lowered.netlist.trimmed(), budget)?;
+    Ok(match run(method, lowered, &simplified.netlist, budget)? {
+        Answer::Impossible if !simplified.is_confirmed(budget)? => {
+            Answer::Unsound("signals that were merged as equal can differ".to_owned())
         }
-        finding => finding?,
+        answer => answer,
+    })
+}
+
+/// Runs a method on a netlist derived from `lowered`.
+fn run(
+    method: Method,
+    lowered: &Lowered,
+    netlist: &Netlist,
+    budget: &Budget,
+) -> Result<Answer, Stopped> {
+    let finding = match method {
+        Method::Bmc => Finding::Witness(bmc::search(netlist, budget)?),
+        Method::Induction => induction::search(netlist, budget)?,
+        Method::Ic3 => ic3::search(netlist, budget)?,
+        Method::KLiveness => liveness::search(netlist, |path| lowered.run(path).is_some(), budget)?,
+        Method::Simulation => Finding::Witness(simulation::search(netlist, budget)?),
     };
     Ok(match finding {
         Finding::Proof => Answer::Impossible,
-        Finding::Witness(witness) => answer_with(&lowered, &witness),
+        Finding::Witness(witness) => answer_with(lowered, &witness),
         Finding::Flaw(flaw) => Answer::Unsound(flaw),
     })
 }

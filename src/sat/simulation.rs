@@ -20,20 +20,47 @@ const LARGEST_RUN: usize = 1 << 28;
 const BIASED_LANES: u64 = !0xFFFF;
 /// How many initial states a solver finds for one episode.
 const STARTS: u32 = 4;
+const POOL_PAGES: usize = 8;
 
 pub fn search(netlist: &Netlist, budget: &Budget) -> Result<Witness, Stopped> {
     let mut seed: u64 = 0;
+    let mut pool = finishing_moves(netlist, budget)?;
     loop {
         seed += 1;
         let ticks =
             (SHORTEST_EPISODE << seed.trailing_zeros()).min(LARGEST_RUN / (netlist.leaves + 64));
-        let mut episode = Episode::new(netlist, seed, None, budget);
+        let mut episode = Episode::new(netlist, seed, pool.clone(), None, budget);
         if let Some(lane) = episode.play(ticks)? {
-            let mut again = Episode::new(netlist, seed, Some(lane), budget);
+            let mut again = Episode::new(netlist, seed, pool, Some(lane), budget);
             again.play(ticks)?;
             return Ok(again.witness);
         }
+        pool = episode.pool;
     }
+}
+
+/// Under constraints, inputs that take some state to a bad one, for the pool to start with.
+fn finishing_moves(netlist: &Netlist, budget: &Budget) -> Result<Pool, Stopped> {
+    let (Target::Bad(bad), false) = (&netlist.target, netlist.constraints.is_empty()) else {
+        return Ok(Pool::default());
+    };
+    let mut ahead = netlist.clone();
+    let nexts = netlist
+        .latches
+        .iter()
+        .map(|latch| (latch.now.node(), latch.next));
+    let finishes = ahead.aig.substitute(*bad, &mut nexts.collect());
+    let given = [
+        netlist.constraints.as_slice(),
+        &netlist.facts,
+        &[finishes, !*bad],
+    ]
+    .concat();
+    let mut episode = Episode::new(&ahead, 0, Pool::default(), None, budget);
+    let inputs: Vec<Lit> = episode.inputs.iter().map(|input| input.lit).collect();
+    episode.solve_for(&inputs, &given, 1)?;
+    (0..64).for_each(|_| episode.add_to_pool(1));
+    Ok(episode.pool)
 }
 
 /// Timers and counters advance only while some input stays as it is, which uniform draws never let it.
@@ -49,7 +76,16 @@ struct Input {
     fixed: u64,
 }
 
+/// Inputs that the solver has found for one lane, which may suit others later.
+#[derive(Clone, Default)]
+struct Pool {
+    /// By input: its value in each of 64 draws.
+    pages: Vec<Vec<u64>>,
+    added: usize,
+}
+
 struct Episode<'a> {
+    pool: Pool,
     netlist: &'a Netlist,
     inputs: Vec<Input>,
     lanes: Lanes,
@@ -68,7 +104,13 @@ fn lowest_lane(lanes: u64) -> u64 {
 }
 
 impl<'a> Episode<'a> {
-    fn new(netlist: &'a Netlist, seed: u64, watched: Option<u64>, budget: &'a Budget) -> Self {
+    fn new(
+        netlist: &'a Netlist,
+        seed: u64,
+        pool: Pool,
+        watched: Option<u64>,
+        budget: &'a Budget,
+    ) -> Self {
         let mut rng = Rng::with_seed(seed);
         let inputs = netlist.inputs().into_iter().map(|(leaf, lit)| Input {
             leaf,
@@ -79,6 +121,7 @@ impl<'a> Episode<'a> {
             fixed: rng.u64(..) & rng.u64(..),
         });
         Self {
+            pool,
             netlist,
             inputs: inputs.collect(),
             lanes: Lanes::new(&netlist.aig),
@@ -118,6 +161,7 @@ impl<'a> Episode<'a> {
                 found = self.lanes.get(bad) & self.alive;
             }
             if found != 0 || self.alive == 0 {
+                self.record_inputs(!0);
                 return Ok((found != 0).then(|| lowest_lane(found)));
             }
             moved = self.step()?;
@@ -159,17 +203,23 @@ impl<'a> Episode<'a> {
         Ok(())
     }
 
-    /// Lanes that have not `moved` draw uniformly, lest their bias be what holds them up.
+    /// Lanes that have not `moved` draw uniformly or from the pool, lest their bias be what holds them up.
     fn draw_inputs(&mut self, moved: u64) {
         let rng = &mut self.rng;
         let seldom = rng.u64(..) & rng.u64(..) & rng.u64(..);
-        for input in &mut self.inputs {
+        let page = rng.choice(&self.pool.pages);
+        let (pooled, turn) = (!moved & (rng.u64(..) | rng.u64(..)), rng.u32(..64));
+        for (index, input) in self.inputs.iter_mut().enumerate() {
             let uniform = rng.u64(..);
             let differs = uniform & seldom.rotate_left(uniform as u32) & !input.fixed;
             let (steady, biased) = (input.steady & moved, input.usual ^ differs);
             input.usual ^= differs & input.sticky;
             self.lanes
                 .set(input.lit, biased & steady | uniform & !steady, !0);
+            if let Some(page) = page {
+                self.lanes
+                    .set(input.lit, page[index].rotate_left(turn), pooled);
+            }
         }
     }
 
@@ -184,16 +234,37 @@ impl<'a> Episode<'a> {
             let inputs: Vec<Lit> = self.inputs.iter().map(|input| input.lit).collect();
             self.solve_for(&inputs, &given, lane)?;
             self.budget.spend(self.lanes.evaluate())?;
+            self.add_to_pool(lane);
         }
         let moved = self.lanes.all(&netlist.constraints) & self.alive;
-        if let (Some(lane), Some(last)) = (self.watched, self.witness.last_mut())
-            && moved & lane != 0
-        {
-            let set = (self.inputs.iter()).filter(|input| self.lanes.get(input.lit) & lane != 0);
-            last.extend(set.map(|input| input.leaf));
+        if self.record_inputs(moved) {
             self.witness.push(Vec::new());
         }
         Ok(moved)
+    }
+
+    /// Says whether the watched lane is one of `lanes`, and if so notes its inputs.
+    fn record_inputs(&mut self, lanes: u64) -> bool {
+        let watched = self.watched.unwrap_or(0) & lanes;
+        if let Some(last) = self.witness.last_mut() {
+            let set = (self.inputs.iter()).filter(|input| self.lanes.get(input.lit) & watched != 0);
+            last.extend(set.map(|input| input.leaf));
+        }
+        watched != 0
+    }
+
+    fn add_to_pool(&mut self, lane: u64) {
+        let (page, place) = (
+            (self.pool.added / 64).min(1 + self.pool.added / 64 % POOL_PAGES),
+            1 << (self.pool.added % 64),
+        );
+        self.pool.added += 1;
+        let draw = (self.inputs.iter()).map(|input| spread(self.lanes.get(input.lit) & lane != 0));
+        match self.pool.pages.get_mut(page) {
+            None => self.pool.pages.push(draw.collect()),
+            Some(page) => (page.iter_mut().zip(draw))
+                .for_each(|(word, new)| *word = *word & !place | new & place),
+        }
     }
 
     /// Gives `leaves` random values under which `given` holds, in `lanes`, or else ends those lanes.

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::memoryless::{demote_to_inputs, inline_definitions};
 use super::rewrite::{Image, Merges, Substitution};
+use super::traps::constrain_by_traps;
 use super::updates::Updates;
 use super::{Latch, Netlist, Target, Witness};
 use crate::circuit::{Aig, Gate, Goal, Lit, Run, System, Update, Word};
@@ -19,49 +21,31 @@ pub struct Lowered {
 
 impl Lowered {
     pub fn new(system: &System, goal: Goal) -> Self {
-        let domains = (system.words.iter())
-            .filter(|word| {
-                word.bit_ids()
-                    .any(|bit| !system.bits[bit.index()].is_input())
-            })
-            .map(|word| word.domain);
-        let facts = (system.aig).conjuncts(domains.chain(system.invar.iter().copied()));
-        let mut init = [facts.as_slice(), &system.init].concat();
-        init.extend(system.words.iter().map(|word| word.init));
-        let states = (system.bits.iter().enumerate()).filter(|(_, bit)| !bit.is_input());
-        let mut netlist = Netlist {
-            aig: system.aig.clone(),
-            leaves: system.bits.len(),
-            latches: states
-                .map(|(leaf, bit)| Latch {
-                    leaf,
-                    now: bit.now,
-                    next: bit.next,
-                    reset: None,
-                })
-                .collect(),
-            init,
-            constraints: system.trans.clone(),
-            facts,
-            target: match goal {
-                Goal::Reach(bad) => Target::Bad(bad),
-                Goal::FairPath => Target::Justice(system.justice.clone()),
-            },
+        let mut system = system.clone();
+        let mut bits: Vec<Lit> = system.bits.iter().map(|bit| bit.now).collect();
+        let goal = match goal {
+            Goal::Reach(bad) => {
+                bits.push(bad);
+                inline_definitions(&mut system, &mut bits);
+                let bad = bits.remove(system.bits.len());
+                constrain_by_traps(&mut system, bad);
+                Goal::Reach(bad)
+            }
+            Goal::FairPath => {
+                inline_definitions(&mut system, &mut bits);
+                goal
+            }
         };
+        let goal = demote_to_inputs(&mut system, goal);
+        let mut netlist = relational(&mut system, goal);
         find_resets(&mut netlist);
-        if goal == Goal::FairPath {
-            netlist.add_compassion(&system.compassion);
-        }
-        let invar = one_step_later(system, &mut netlist.aig, &system.invar);
+        let invar = one_step_later(&system, &mut netlist.aig, &system.invar);
         netlist.constraints.extend(invar);
-        let bits = inline_functions(system, &mut netlist);
-        replace_free_values(system, &mut netlist);
+        inline_functions(&system, &mut netlist, &mut bits);
+        replace_free_values(&system, &mut netlist);
         let (netlist, images) = netlist.copy(&netlist.cone(&bits), &Merges::default());
-        let bits = (bits.iter()).map(|bit| bit.image_in(&images));
-        Self {
-            netlist,
-            bits: bits.collect(),
-        }
+        let bits = bits.iter().map(|bit| bit.image_in(&images)).collect();
+        Self { netlist, bits }
     }
 
     /// The run along a witness up to where it first meets the goal, if it does.
@@ -84,6 +68,8 @@ impl Lowered {
                     let state: Vec<bool> = latches.map(|latch| holds(&latch.now)).collect();
                     let start = *first_visits.entry(state).or_insert(time);
                     if start < time && last_met.iter().all(|&met| met >= Some(start)) {
+                        // Bits that became inputs must repeat too.
+                        run.steps[time] = run.steps[start].clone();
                         run.loop_start = Some(start);
                         return Some(run);
                     }
@@ -98,6 +84,43 @@ impl Lowered {
         }
         None
     }
+}
+
+/// The system as it stands, with `Next` leaves for next values. It gives up its graph.
+fn relational(system: &mut System, goal: Goal) -> Netlist {
+    let domains = (system.words.iter())
+        .filter(|word| {
+            word.bit_ids()
+                .any(|bit| !system.bits[bit.index()].is_input())
+        })
+        .map(|word| word.domain);
+    let facts = (system.aig).conjuncts(domains.chain(system.invar.iter().copied()));
+    let mut init = [facts.as_slice(), &system.init].concat();
+    init.extend(system.words.iter().map(|word| word.init));
+    let states = (system.bits.iter().enumerate()).filter(|(_, bit)| !bit.is_input());
+    let mut netlist = Netlist {
+        aig: std::mem::take(&mut system.aig),
+        leaves: system.bits.len(),
+        latches: states
+            .map(|(leaf, bit)| Latch {
+                leaf,
+                now: bit.now,
+                next: bit.next,
+                reset: None,
+            })
+            .collect(),
+        init,
+        constraints: system.trans.clone(),
+        facts,
+        target: match goal {
+            Goal::Reach(bad) => Target::Bad(bad),
+            Goal::FairPath => Target::Justice(system.justice.clone()),
+        },
+    };
+    if goal == Goal::FairPath {
+        netlist.add_compassion(&system.compassion);
+    }
+    netlist
 }
 
 fn find_resets(netlist: &mut Netlist) {
@@ -147,40 +170,32 @@ fn any_value(netlist: &mut Netlist, word: &Word) -> Vec<Lit> {
     (inputs.iter().map(|&input| netlist.aig.and(input, valid))).collect()
 }
 
-/// Rewrites all that speaks of a step.
-fn rewrite_steps(netlist: &mut Netlist, leaf: impl Fn(Gate) -> Option<Image>) {
+/// Rewrites all that speaks of a step, and `more`.
+fn rewrite_steps(netlist: &mut Netlist, more: &mut [Lit], leaf: impl Fn(Gate) -> Option<Image>) {
     let mut substitution = Substitution::default();
     let nexts = netlist.latches.iter_mut().map(|latch| &mut latch.next);
-    for lit in nexts
-        .chain(&mut netlist.constraints)
-        .chain(netlist.target.lits_mut())
-    {
+    let lits = nexts.chain(&mut netlist.constraints).chain(more);
+    for lit in lits.chain(netlist.target.lits_mut()) {
         *lit = substitution.apply(&mut netlist.aig, *lit, &leaf);
     }
 }
 
-/// Keeps inputs in their domains and leaves `Next` only for free bits. Returns the system's bits.
-fn inline_functions(system: &System, netlist: &mut Netlist) -> Vec<Lit> {
-    let mut bits: Vec<Lit> = system.bits.iter().map(|bit| bit.now).collect();
+/// Keeps inputs in their domains, and leaves `Next` only for free bits.
+fn inline_functions(system: &System, netlist: &mut Netlist, observed: &mut [Lit]) {
+    let mut inputs = FxHashMap::default();
     for word in system.words.iter().filter(|word| word.domain != Lit::TRUE) {
         if word
             .bit_ids()
             .all(|bit| system.bits[bit.index()].is_input())
         {
-            for (bit, value) in word.bit_ids().zip(any_value(netlist, word)) {
-                bits[bit.index()] = value;
-            }
+            inputs.extend(word.bit_ids().zip(any_value(netlist, word)));
         }
     }
-    rewrite_steps(netlist, |gate| match gate {
-        Gate::Now(bit) => bits.get(bit.index()).map(|&lit| Image::Is(lit)),
-        Gate::Next(bit) => match system.bits[bit.index()].update {
-            Update::Function(function) => Some(Image::Like(function)),
-            _ => None,
-        },
+    rewrite_steps(netlist, observed, |gate| match gate {
+        Gate::Now(bit) => inputs.get(&bit).copied().map(Image::Is),
+        Gate::Next(bit) => system.bits[bit.index()].function().map(Image::Like),
         _ => None,
     });
-    bits
 }
 
 fn replace_free_values(system: &System, netlist: &mut Netlist) {
@@ -206,7 +221,7 @@ fn replace_free_values(system: &System, netlist: &mut Netlist) {
     }
     let domains = one_step_later(system, &mut netlist.aig, &domains);
     netlist.constraints.extend(domains);
-    rewrite_steps(netlist, |gate| match gate {
+    rewrite_steps(netlist, &mut [], |gate| match gate {
         Gate::Next(bit) => Some(Image::Is(nexts[bit.index()])),
         _ => None,
     });

@@ -4,11 +4,15 @@
 //! derived netlist is a witness for the one that it came from.
 
 mod lower;
+mod memoryless;
 mod monitors;
+mod reverse;
 mod rewrite;
+mod traps;
 mod updates;
 
 pub use lower::Lowered;
+pub use reverse::Reversed;
 pub use rewrite::{Merged, Merges};
 
 use super::{Aig, BitId, Gate, Lit};
@@ -39,7 +43,7 @@ pub struct Netlist {
 
 #[derive(Clone, Debug)]
 pub enum Target {
-    /// A state that satisfies this, over latches.
+    /// A state that satisfies this under some inputs, which need not satisfy the constraints.
     Bad(Lit),
     /// A lasso with a step in its loop for each of these.
     Justice(Vec<Lit>),

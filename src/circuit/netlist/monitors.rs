@@ -1,4 +1,4 @@
-//! Latches added to a netlist to state its initial condition or its target more simply.
+//! Ways to restate a netlist's initial condition, constraints or target, mostly by adding latches.
 
 use super::{Netlist, Target};
 use crate::circuit::Lit;

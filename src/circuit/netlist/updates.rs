@@ -21,8 +21,8 @@ enum Reads {
 }
 
 pub(super) struct Updates {
-    /// By bit: each activation with the value that it assigns.
-    assignments: BTreeMap<usize, Vec<(Lit, Lit)>>,
+    /// By bit: each value that may be assigned, with its activation.
+    assignments: BTreeMap<usize, BTreeMap<Lit, Lit>>,
     reads: Vec<Reads>,
     active: BTreeMap<Lit, Lit>,
 }
@@ -65,7 +65,7 @@ impl Updates {
     pub fn next_value(&self, netlist: &mut Netlist, bit: usize, unassigned: Lit) -> Lit {
         let aig = &mut netlist.aig;
         let (mut value, mut assigned) = (unassigned, Lit::FALSE);
-        for &(activation, new) in self.assignments.get(&bit).into_iter().flatten() {
+        for (&new, &activation) in self.assignments.get(&bit).into_iter().flatten() {
             let (both, differ) = (aig.and(assigned, activation), aig.xor(value, new));
             netlist.constraints.push(!aig.and(both, differ));
             value = aig.ite(activation, new, value);
@@ -105,19 +105,34 @@ impl Updates {
             return false;
         }
         if let Some((bit, value)) = self.as_assignment(netlist, lit) {
-            self.assignments
+            let known = self
+                .assignments
                 .entry(bit)
                 .or_default()
-                .push((activation, value));
+                .entry(value)
+                .or_insert(Lit::FALSE);
+            *known = netlist.aig.or(*known, activation);
             return true;
         }
         match (netlist.aig.as_ite(lit), netlist.aig.gate(lit)) {
             (Some((condition, then, otherwise)), _) => {
-                if self.reads(condition) != Reads::Present || then == !otherwise {
+                let is_open = self.reads(condition) != Reads::Present;
+                if then == !otherwise || is_open && self.reads(lit) != Reads::Copy {
                     return false;
                 }
-                self.activate(netlist, then, activation, condition);
-                self.activate(netlist, otherwise, activation, !condition);
+                let guard = if is_open {
+                    netlist.add_input()
+                } else {
+                    condition
+                };
+                for (guard, condition, branch) in
+                    [(guard, condition, then), (!guard, !condition, otherwise)]
+                {
+                    self.activate(netlist, branch, activation, guard);
+                    if is_open {
+                        self.activate(netlist, condition, activation, guard);
+                    }
+                }
             }
             (None, Gate::And(a, b)) if !lit.is_negated() => {
                 self.activate(netlist, a, activation, Lit::TRUE);

@@ -24,7 +24,7 @@ pub struct Obstacle {
 #[derive(Default)]
 pub struct Frame {
     /// The lemmas that hold here and perhaps not in the next frame, with their signatures.
-    pub own: Vec<(u64, LemmaId)>,
+    pub own: Vec<(u128, LemmaId)>,
     /// Every lemma that has come to hold here, in order.
     pub history: Vec<LemmaId>,
     /// How many have been replaced since the solver last started this frame afresh.
@@ -39,8 +39,8 @@ pub struct Frames {
     pub ticks: u64,
 }
 
-fn signature(cube: &[Literal]) -> u64 {
-    let bit = |literal: &Literal| 1 << (literal.0.wrapping_mul(0x9E37_79B1) >> 26);
+fn signature(cube: &[Literal]) -> u128 {
+    let bit = |literal: &Literal| 1 << (literal.0.wrapping_mul(0x9E37_79B1) >> 25);
     cube.iter().map(bit).fold(0, |all, bit| all | bit)
 }
 
@@ -67,7 +67,7 @@ impl Frames {
     }
 
     /// A lemma filed under `level` that excludes all of `cube`.
-    pub fn covering(&mut self, level: usize, cube: &[Literal]) -> Option<LemmaId> {
+    fn covering(&mut self, level: usize, cube: &[Literal]) -> Option<LemmaId> {
         let outside = !signature(cube);
         self.ticks += 1 + self.frames[level].own.len() as u64 / 2;
         let mut own = self.frames[level].own.iter();

@@ -2,13 +2,16 @@
 //!
 //! A state that stands in the way may be blocked first (Hassan, Bradley and Somenzi, 2013), and so
 //! may its predecessors. How hard to try grows with how stubborn the obligation has been (Su, Yang
-//! and Ci, 2025). Literals of a lemma in the frame before are dropped last (Xia et al., 2023).
+//! and Ci, 2025).
 //! Cubes here are in the order of activity.
 
 use super::Ic3;
 use super::frames::Cube;
 use crate::budget::Stopped;
 use crate::sat::cnf::Literal;
+
+/// Dropping ends after so many literals in a row have had to stay.
+const MOST_FAILURES: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub struct Effort {
@@ -55,19 +58,17 @@ impl Ic3 {
     }
 
     fn minimise(&mut self, level: usize, mut cube: Cube, effort: Effort) -> Result<Cube, Stopped> {
-        cube.sort_unstable();
-        let parent = self.queries.frames.covering(level - 1, &cube);
         self.queries.sort_by_activity(&mut cube);
-        if let Some(parent) = parent {
-            let parent = self.queries.frames.cube(parent);
-            cube.sort_by_key(|literal| parent.binary_search(literal).is_err());
-        }
-        let mut kept = Vec::new();
-        while let Some(&dropped) = cube.iter().rfind(|literal| !kept.contains(*literal)) {
+        let (mut kept, mut failures) = (Vec::new(), 0);
+        while failures < MOST_FAILURES
+            && let Some(&dropped) = cube.iter().rfind(|literal| !kept.contains(*literal))
+        {
             let rest = cube.iter().copied().filter(|&literal| literal != dropped);
-            match self.blocked_part(level, rest.collect(), &kept, effort)? {
-                Some(part) => cube = part,
-                None => kept.push(dropped),
+            if let Some(part) = self.blocked_part(level, rest.collect(), &kept, effort)? {
+                (cube, failures) = (part, 0);
+            } else {
+                kept.push(dropped);
+                failures += 1;
             }
         }
         Ok(cube)

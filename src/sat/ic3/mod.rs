@@ -27,7 +27,7 @@ const ATTEMPT_DECAY: f32 = 0.6;
 
 struct Obligation {
     cube: Cube,
-    /// The true inputs of the step to `successor`.
+    /// The true inputs of the step to `successor`, or under which the states are bad.
     inputs: Vec<usize>,
     successor: Option<usize>,
     depth: usize,
@@ -71,10 +71,10 @@ impl Ic3 {
                 if let Some(witness) = self.discharge()? {
                     return Ok(Finding::Witness(witness));
                 }
-                let Some(cube) = self.queries.bad_states(bad)? else {
+                let Some((cube, inputs)) = self.queries.bad_states(bad)? else {
                     break;
                 };
-                self.oblige(self.queries.frames.top(), cube, Vec::new(), None);
+                self.oblige(self.queries.frames.top(), cube, inputs, None);
             }
             self.queries.add_frame();
             if let Some(level) = self.push_lemmas()? {

@@ -181,8 +181,8 @@ impl Queries {
         self.solver.charge(std::mem::take(&mut self.frames.ticks))
     }
 
-    /// Bad states, of which some are in the top frame.
-    pub fn bad_states(&mut self, bad: Lit) -> Result<Option<Cube>, Stopped> {
+    /// Bad states, of which some are in the top frame, and the true inputs that make them so.
+    pub fn bad_states(&mut self, bad: Lit) -> Result<Option<(Cube, Vec<usize>)>, Stopped> {
         let bad = self.cnf.get(bad).expect("every target is encoded");
         self.enter(LAST_STATE, self.frames.top())?;
         self.solver.focus(&[bad]);
@@ -190,7 +190,8 @@ impl Queries {
         if !self.solver.solve(&[bad], None)? {
             return Ok(None);
         }
-        self.lift(vec![!bad]).map(Some)
+        let inputs = self.true_inputs();
+        Ok(Some((self.lift(vec![!bad])?, inputs)))
     }
 
     /// If no step leads into `cube` from the rest of frame `level - 1`, a part of `cube`, in the

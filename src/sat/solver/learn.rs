@@ -32,6 +32,7 @@ impl Analysis {
     }
 
     /// Whether the variable is newly marked. Those of level 0 never are.
+    #[inline]
     fn mark(&mut self, variable: usize, assignments: &[Assignment]) -> bool {
         let is_new = self.marks[variable] == Mark::None && assignments[variable].level > 0;
         if is_new {

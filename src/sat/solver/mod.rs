@@ -43,7 +43,7 @@ const LAYER: usize = 1;
 const LEARNT_CLAUSES: usize = 1000;
 const RESTART_INTERVAL: u64 = 100;
 /// A tick is about the cost of looking at one watch.
-const TICKS_PER_UNIT: u64 = 200;
+const TICKS_PER_UNIT: u64 = 300;
 
 pub struct Solver {
     stores: [Store; 2],
@@ -250,6 +250,7 @@ impl Solver {
     }
 
     /// A literal's value in the solution just found, unless it is out of focus.
+    #[inline]
     pub fn value(&self, literal: Literal) -> Option<bool> {
         let value = self.values[literal.0 as usize];
         (value != Value::Absent).then_some(value == Value::True)

@@ -23,6 +23,7 @@ impl Order {
         self.end = self.queue.len() as u32;
     }
 
+    #[inline]
     pub fn reopen(&mut self, variable: usize) {
         self.end = self.end.max(self.places[variable] + 1);
     }

@@ -13,10 +13,12 @@ struct Trail<'a> {
 }
 
 impl Trail<'_> {
+    #[inline]
     fn value(&self, literal: Literal) -> Value {
         self.values[literal.0 as usize]
     }
 
+    #[inline]
     fn assign(&mut self, literal: Literal, reason: ClauseRef) {
         self.values[literal.0 as usize] = Value::True;
         self.values[(!literal).0 as usize] = Value::False;

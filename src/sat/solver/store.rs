@@ -22,10 +22,12 @@ pub struct Watch {
 }
 
 impl Watch {
+    #[inline]
     pub fn is_binary(self) -> bool {
         self.tagged & BINARY != 0
     }
 
+    #[inline]
     pub fn start(self) -> usize {
         (self.tagged & !BINARY) as usize
     }
@@ -42,6 +44,7 @@ pub struct Store {
 }
 
 impl Store {
+    #[inline]
     pub fn literals(&self, start: usize) -> &[Literal] {
         &self.arena[start + HEADER..][..self.arena[start].0 as usize]
     }

@@ -2,7 +2,7 @@
 
 use crate::budget::Budget;
 use crate::circuit::netlist::{Lowered, Merges};
-use crate::circuit::{Goal, Lit, System, Update};
+use crate::circuit::{Goal, Lit, System};
 use crate::sat::recheck::{check_invariant, confirms};
 use crate::sat::{Answer, Bmc, Finding};
 

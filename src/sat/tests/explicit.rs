@@ -38,6 +38,34 @@ fn guarded_update(system: &mut System, rng: &mut Rng, present: &[Lit], nexts: &[
     update
 }
 
+/// Makes one word copy the input and another fall for good when a relation breaks. Returns a bit
+/// of the latter.
+fn add_trap(
+    system: &mut System,
+    rng: &mut Rng,
+    present: &[Lit],
+    [trap, copy, input]: [WordId; 3],
+) -> Lit {
+    let (inputs, state) = (
+        nows(system, input),
+        &present[..present.len() - system.bits_of(input).len()],
+    );
+    let updates = [(); 2].map(|()| guarded_update(system, rng, state, &inputs));
+    let relation = system.aig.any(updates);
+    system.words[copy.index()].domain = Lit::TRUE;
+    for (bit, &input) in system.words[copy.index()]
+        .bit_ids()
+        .zip(inputs.iter().chain(state))
+    {
+        system.bits[bit.index()].update = Update::Function(input);
+    }
+    for bit in system.words[trap.index()].bit_ids() {
+        let bit = &mut system.bits[bit.index()];
+        bit.update = Update::Function(system.aig.and(bit.now, relation));
+    }
+    system.bits_of(trap)[0].now
+}
+
 pub fn random_problem(seed: u64) -> (System, Goal) {
     let (rng, mut system) = (&mut Rng::with_seed(seed), System::default());
     let states: Vec<_> = (0..rng.u32(1..=3))
@@ -89,11 +117,26 @@ pub fn random_problem(seed: u64) -> (System, Goal) {
     system.justice = some(&mut system, &step, &[0, 1, 2, 3]);
     let pairs = some(&mut system, &step, &[0, 0, 2, 4]);
     system.compassion = pairs.chunks(2).map(|pair| (pair[0], pair[1])).collect();
-    let bad = some(&mut system, &state, &[2, 3, 4]);
+    let mut bad = some(&mut system, &state, &[2, 3, 4]);
     if rng.u32(..3) == 0 {
         let nexts = &step[present.len()..];
         let updates = [(); 3].map(|()| guarded_update(&mut system, rng, &present, nexts));
         system.trans.push(system.aig.any(updates));
+    }
+    if rng.u32(..3) == 0 {
+        let (bit, value) = (
+            state[rng.usize(..state.len())],
+            formula(&mut system, rng, &state, 1),
+        );
+        system.invar.push(system.aig.iff(bit, value));
+    }
+    if seed % 6 == 1 {
+        bad.push(add_trap(
+            &mut system,
+            rng,
+            &present,
+            [states[0], states[states.len() - 1], input],
+        ));
     }
     let goal = [Goal::FairPath, Goal::Reach(system.aig.all(bad))][seed as usize % 2];
     (system, goal)

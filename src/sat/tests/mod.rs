@@ -91,3 +91,23 @@ fn simulation_agrees_with_enumeration() {
 fn k_liveness_agrees_with_enumeration() {
     check(Method::KLiveness, true);
 }
+
+#[test]
+fn a_reversed_system_has_the_same_runs_backwards() {
+    for (system, goal) in (0..2 * SEEDS).map(random_problem) {
+        let Goal::Reach(bad) = goal else { continue };
+        let (graph, reversed) = (Graph::new(&system), Reversed::new(&system, bad));
+        match search(
+            Method::Ic3,
+            &reversed.system,
+            reversed.goal,
+            &Budget::unlimited(),
+        ) {
+            Ok(Answer::Found(run)) => assert!(graph.meets(&reversed.turn(run), goal)),
+            answer => assert_eq!(
+                (answer, graph.distance_to(bad)),
+                (Ok(Answer::Impossible), None)
+            ),
+        }
+    }
+}
