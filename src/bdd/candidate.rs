@@ -117,7 +117,7 @@ impl Candidate {
             .sift_at
             .saturating_mul(10_000 + size as u64)
             / 10_000;
-        nodes.saturating_mul(if reluctantly { knob("RELUCT", 20) } else { 1 })
+        nodes.saturating_mul(if reluctantly { knob("RELUCT", 8) } else { 1 })
     }
 
     pub fn work(&self) -> u64 {
@@ -144,12 +144,14 @@ impl Candidate {
         )
     }
 
+    /// The answer, unless it takes more than this much `work`.
     pub fn ask<T>(
         &mut self,
         blueprint: &Blueprint,
+        work: u64,
         budget: &Budget,
         question: impl FnOnce(&mut Built) -> Result<T, Stopped>,
-    ) -> Result<T, Stopped> {
+    ) -> Result<Option<T>, Stopped> {
         let manager = self.layout.manager.clone();
         let needed = 2 * stack_needed(&manager);
         let answer = || {
@@ -182,7 +184,7 @@ impl Candidate {
                             },
                         ));
                     }
-                    self.building = manager.work();
+                    self.building = manager.running_cost();
                     unbuilt.insert(Built {
                         machine,
                         reach,
@@ -193,7 +195,9 @@ impl Candidate {
             };
             question(built)
         };
-        stacker::maybe_grow(needed, 2 * needed, || manager.under(budget, answer))
+        stacker::maybe_grow(needed, 2 * needed, || {
+            manager.under(budget, || manager.attempt(work, answer))
+        })
     }
 
     /// Searches forward for at most this much work, until it has `stages` to show.
@@ -204,11 +208,9 @@ impl Candidate {
         work: u64,
         budget: &Budget,
     ) -> Result<(), Stopped> {
-        match self.ask(blueprint, &budget.at_most(work), |built| {
+        self.ask(blueprint, work, budget, |built| {
             built.reach.deepen(&built.machine, stages - 1)
-        }) {
-            Err(Stopped::Bound) => budget.spend(0),
-            other => other,
-        }
+        })
+        .map(drop)
     }
 }

@@ -46,11 +46,11 @@ impl Layers {
 
     /// Adds a layer, or finds that there is none.
     pub fn advance(&mut self, relation: &Relation) -> Result<(), Stopped> {
-        let before = self.reached.manager().work();
+        let before = self.reached.manager().running_cost();
         let widened = relation
             .widen(self.direction, &self.reached, self.frontier(), &self.within)
             .and_then(|reached| Ok((reached.minus(&self.reached)?, reached)));
-        self.spent += self.reached.manager().work() - before;
+        self.spent += self.reached.manager().running_cost() - before;
         let fresh;
         (fresh, self.reached) = widened?;
         self.costs.push(self.spent);

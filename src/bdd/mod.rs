@@ -47,7 +47,7 @@ impl Default for Tuning {
             sift_at: knob("SIFT", 10_000),
             cluster_size: knob("CLUSTER", 2500) as usize,
             first_turn: knob("TURN", 10_000),
-            first_trial: knob("TRIAL", 150_000),
+            first_trial: knob("TRIAL", 300_000),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::cudd::{Bdd, Direction, Events, Var};
 use super::layout::Layout;
 use super::part::{Inputs, Part, Scope};
 use crate::budget::Stopped;
-use crate::circuit::{Aig, Gate, Lit, Moves, System, Update};
+use crate::circuit::{Aig, Lit, Moves, System, Update};
 
 pub struct Relation {
     parts: Vec<Part>,
@@ -53,6 +53,12 @@ impl Relation {
         cluster_size: usize,
     ) -> Result<Self, Stopped> {
         let manager = &layout.manager;
+        // Only a move that is one diagram takes part in saturation.
+        let cluster_size = if moves.moves.len() > 1 {
+            4 * cluster_size
+        } else {
+            cluster_size
+        };
         let inputs = sort_inputs(system, layout, observed);
         let domains = |update: Update| {
             system
@@ -321,16 +327,7 @@ fn sort_inputs(system: &System, layout: &Layout, observed: &[Lit]) -> Inputs {
         .iter()
         .copied()
         .chain(system.compassion.iter().map(|pair| pair.1));
-    let mut pending: Vec<Lit> = observed.iter().copied().chain(fairness).collect();
-    let mut is_read = vec![false; system.aig.gates().len()];
-    while let Some(lit) = pending.pop() {
-        if let (false, Gate::And(a, b)) = (
-            std::mem::replace(&mut is_read[lit.node()], true),
-            system.aig.gate(lit),
-        ) {
-            pending.extend([a, b]);
-        }
-    }
+    let is_read = system.aig.cone(observed.iter().copied().chain(fairness));
     let inputs = system
         .bit_ids()
         .filter(|bit| system.bits[bit.index()].is_input());

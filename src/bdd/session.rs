@@ -81,14 +81,11 @@ impl Session {
         } = self;
         loop {
             let allowance = trial.allowance(favourite);
-            let allowed = allowance.map_or_else(|| budget.clone(), |work| budget.at_most(work));
-            match favourite.ask(blueprint, &allowed, |built| {
+            match favourite.ask(blueprint, allowance, budget, |built| {
                 question(built, &blueprint.system, &blueprint.setup)
-            }) {
-                Err(Stopped::Bound) if allowance.is_some() => budget
-                    .spend(0)
-                    .and_then(|()| trial.round(favourite, blueprint, budget))?,
-                answer => return answer,
+            })? {
+                Some(answer) => return Ok(answer),
+                None => trial.round(favourite, blueprint, budget)?,
             }
         }
     }

@@ -14,6 +14,9 @@ const PROMISING: f64 = 0.6;
 /// A rival drops out once the product of its shares, each taken a little worse, passes this.
 const HOPELESS: f64 = 2.5;
 
+/// The first few layers say little about the rest.
+const FEWEST_STAGES: usize = 8;
+
 struct Rival {
     candidate: Candidate,
     doubt: f64,
@@ -35,13 +38,16 @@ impl Trial {
         }
     }
 
-    /// The work that the favourite may do before the next round, if there is to be one.
-    pub fn allowance(&mut self, favourite: &Candidate) -> Option<u64> {
+    /// The work that the favourite may do before the next round.
+    pub fn allowance(&mut self, favourite: &Candidate) -> u64 {
         if favourite.knows_reachable() {
             (self.untried, self.rivals) = (Vec::new(), Vec::new());
         }
-        (!self.untried.is_empty() || !self.rivals.is_empty())
-            .then(|| self.next_round.saturating_sub(favourite.work()))
+        if self.untried.is_empty() && self.rivals.is_empty() {
+            u64::MAX
+        } else {
+            self.next_round.saturating_sub(favourite.work())
+        }
     }
 
     pub fn round(
@@ -86,13 +92,14 @@ impl Trial {
         }
         if let Some((_, index)) = best {
             let (rival, costs) = (&mut self.rivals[index].candidate, favourite.costs());
+            let lead = costs[costs.len() - 1].max(favourite.work() / 4);
             rival.explore(
                 blueprint,
-                costs.len(),
-                favourite.work().saturating_sub(rival.work()),
+                costs.len().max(FEWEST_STAGES),
+                lead.saturating_sub(rival.work()),
                 budget,
             )?;
-            if rival.knows_reachable() || rival.costs().len() > costs.len() {
+            if rival.knows_reachable() || rival.costs().len() > costs.len().max(FEWEST_STAGES) {
                 crate::bdd::log(format!("switch to {:?}", rival.style));
                 std::mem::swap(rival, favourite);
                 self.rivals[index].doubt = HOPELESS;

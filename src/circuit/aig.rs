@@ -218,6 +218,20 @@ impl Aig {
         reads
     }
 
+    /// Whether each node is one that the roots depend on.
+    pub fn cone(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<bool> {
+        let mut is_read = vec![false; self.gates.len()];
+        roots
+            .into_iter()
+            .for_each(|root| is_read[root.node()] = true);
+        for (node, gate) in self.gates.iter().enumerate().rev() {
+            if let (true, Gate::And(a, b)) = (is_read[node], gate) {
+                (is_read[a.node()], is_read[b.node()]) = (true, true);
+            }
+        }
+        is_read
+    }
+
     /// `lit` with some nodes replaced. `replaced` gains the nodes rebuilt on the way.
     pub fn substitute(&mut self, lit: Lit, replaced: &mut FxHashMap<usize, Lit>) -> Lit {
         let node = match (replaced.get(&lit.node()), self.gate(lit)) {

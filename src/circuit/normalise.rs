@@ -1,9 +1,11 @@
 //! Finds the assignments that a model wrote as constraints. A word with its own `init` and
 //! functions can be dropped from a cone, simulated and lifted; a constraint cannot.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
-use super::{BitId, Gate, Lit, System, Update, WordId};
+use super::{Bit, BitId, Gate, Lit, System, Update, WordId};
 
 impl System {
     /// Splits the constraints into conjuncts, and hands to each word those that only define it.
@@ -14,6 +16,84 @@ impl System {
         self.trans = self.aig.conjuncts(self.trans.iter().copied());
         self.adopt_initial_values();
         self.adopt_functions();
+        self.adopt_definitions();
+    }
+
+    /// For `INVAR x <-> e`, everything else reads `e`, and `x` follows it from then on.
+    fn adopt_definitions(&mut self) {
+        let steps = self
+            .bits
+            .iter()
+            .filter_map(Bit::function)
+            .chain(self.trans.iter().chain(&self.justice).copied());
+        let is_read = self
+            .aig
+            .cone(steps.chain(self.compassion.iter().flat_map(|&(p, q)| [p, q])));
+        let can_follow = |lit: Lit| match self.aig.gate(lit) {
+            Gate::Now(id) => {
+                let (bit, word) = (
+                    self.bits[id.index()],
+                    &self.words[self.bits[id.index()].word.index()],
+                );
+                let is_plain =
+                    word.bits.len() == 1 && word.init == Lit::TRUE && word.domain == Lit::TRUE;
+                (is_plain && bit.update == Update::Free && !is_read[bit.next.node()]).then_some(id)
+            }
+            _ => None,
+        };
+        let mut definitions = BTreeMap::new();
+        for (position, &lit) in self.invar.iter().enumerate() {
+            if let Some((bit, value)) = self.sides(lit).into_iter().find_map(|(target, value)| {
+                Some((can_follow(target)?, value.negated_if(target.is_negated())))
+            }) {
+                definitions.entry(bit).or_insert((value, position));
+            }
+        }
+        // Definitions that read one another might form a cycle.
+        let reads_defined = self
+            .aig
+            .reads(|gate| matches!(gate, Gate::Now(bit) if definitions.contains_key(&bit)));
+        definitions.retain(|_, (value, _)| !reads_defined[value.node()]);
+        // The initial value of another word could then depend on itself.
+        let starts_from = self.aig.cone(self.words.iter().map(|word| word.init));
+        definitions.retain(|bit, _| !starts_from[self.bits[bit.index()].now.node()]);
+        if definitions.is_empty() {
+            return;
+        }
+        definitions
+            .values()
+            .for_each(|&(_, position)| self.invar[position] = Lit::TRUE);
+        let mut defined = definitions
+            .iter()
+            .map(|(bit, &(value, _))| (self.bits[bit.index()].now.node(), value))
+            .collect();
+        for lit in self
+            .init
+            .iter_mut()
+            .chain(&mut self.invar)
+            .chain(&mut self.trans)
+        {
+            *lit = self.aig.substitute(*lit, &mut defined);
+        }
+        let mut later = self
+            .bits
+            .iter()
+            .map(|bit| (bit.now.node(), bit.next))
+            .collect();
+        for (id, (value, _)) in definitions {
+            let bit = &mut self.bits[id.index()];
+            bit.update = Update::Function(self.aig.substitute(value, &mut later));
+            self.words[bit.word.index()].init = self.aig.iff(bit.now, value);
+        }
+        self.invar.retain(|&lit| lit != Lit::TRUE);
+    }
+
+    /// Both ways to read a conjunct as `target <-> value`.
+    fn sides(&self, conjunct: Lit) -> [(Lit, Lit); 2] {
+        match self.aig.as_ite(conjunct) {
+            Some((a, b, not_b)) if b == !not_b => [(a, b), (b, a)],
+            _ => [(conjunct, Lit::TRUE); 2],
+        }
     }
 
     fn adopt_initial_values(&mut self) {
@@ -43,11 +123,7 @@ impl System {
         let reads_next = self.aig.reads(|gate| matches!(gate, Gate::Next(_)));
         let mut definitions: FxHashMap<BitId, (Lit, usize)> = FxHashMap::default();
         for (position, &lit) in self.trans.iter().enumerate() {
-            let sides = match self.aig.as_ite(lit) {
-                Some((a, b, not_b)) if b == !not_b => [(a, b), (b, a)],
-                _ => [(lit, Lit::TRUE); 2],
-            };
-            for (target, value) in sides {
+            for (target, value) in self.sides(lit) {
                 // A function that reads no next value cannot close a cycle.
                 if let Gate::Next(bit) = self.aig.gate(target)
                     && !reads_next[value.node()]

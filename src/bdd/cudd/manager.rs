@@ -18,7 +18,7 @@ unsafe extern "C" {
     fn rusmv_quit(dd: *mut DdManager);
 }
 
-const LOOKUPS_PER_UNIT_OF_WORK: u64 = 24;
+const LOOKUPS_PER_UNIT_OF_WORK: u64 = 14;
 const OPERATIONS_PER_POLL: u32 = 64;
 const CACHE_ENTRY_BYTES: u64 = 32;
 
@@ -67,6 +67,7 @@ pub(super) struct Inner {
     budget: RefCell<Budget>,
     stopped: Cell<Option<Stopped>>,
     node_limit: Cell<u64>,
+    work_limit: Cell<u64>,
     pub work: Cell<u64>,
     lookups_charged: Cell<u64>,
     operations: Cell<u32>,
@@ -125,7 +126,7 @@ impl Inner {
         let work = lookups.saturating_sub(self.lookups_charged.get()) / LOOKUPS_PER_UNIT_OF_WORK;
         self.lookups_charged
             .set(self.lookups_charged.get() + work * LOOKUPS_PER_UNIT_OF_WORK);
-        if self.live_nodes() > self.node_limit.get() {
+        if self.live_nodes() > self.node_limit.get() || self.work.get() > self.work_limit.get() {
             self.stopped.set(Some(Stopped::Bound));
         }
         self.consider_sifting();
@@ -153,6 +154,7 @@ impl Manager {
             budget: RefCell::new(Budget::unlimited()),
             stopped: Cell::new(None),
             node_limit: Cell::new(u64::MAX),
+            work_limit: Cell::new(u64::MAX),
             work: Cell::new(0),
             lookups_charged: Cell::new(0),
             operations: Cell::new(0),
@@ -209,8 +211,12 @@ impl Manager {
         limit: u64,
         work: impl FnOnce() -> Result<T, Stopped>,
     ) -> Result<Option<T>, Stopped> {
-        let whole = self.0.budget.borrow().clone();
-        let result = self.under(&whole.at_most(limit), work);
+        let outer = self.0.work_limit.get();
+        self.0
+            .work_limit
+            .set(outer.min(self.work().saturating_add(limit)));
+        let result = work();
+        self.0.work_limit.set(outer);
         self.unless_bounded(result)
     }
 
@@ -240,7 +246,8 @@ impl Manager {
     /// Reports work that was done outside CUDD.
     pub fn spend(&self, work: u64) -> Result<(), Stopped> {
         self.0.charge(work);
-        self.0.stopped.take().map_or(Ok(()), Err)
+        let overdue = (self.work() > self.0.work_limit.get()).then_some(Stopped::Bound);
+        self.0.stopped.take().or(overdue).map_or(Ok(()), Err)
     }
 
     /// All the work that has been done here.

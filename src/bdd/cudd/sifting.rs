@@ -19,6 +19,7 @@ pub struct Sifting {
     pass: Option<Pass>,
     /// Whether the pass under way moves whole blocks, or single bits.
     is_coarse: bool,
+    work: u64,
     /// For fine and coarse passes, the reorderings still to sit out, and how many the next failure costs.
     rest: [(u32, u32); 2],
     nodes_before: u64,
@@ -43,6 +44,7 @@ impl Sifting {
             first_at,
             pass: None,
             is_coarse: false,
+            work: 0,
             rest: [(0, 0); 2],
             nodes_before: 0,
             rested_from: 0,
@@ -56,6 +58,11 @@ impl Sifting {
 }
 
 impl super::Manager {
+    /// The work done here other than sifting, which is an investment rather than a running cost.
+    pub fn running_cost(&self) -> u64 {
+        self.work() - self.0.sifting.borrow().work
+    }
+
     pub fn postpone_sifting(&self, nodes: u64) {
         let mut sifting = self.0.sifting.borrow_mut();
         sifting.first_at = sifting.first_at.max(nodes);
@@ -174,7 +181,10 @@ impl Inner {
         pass.sifted += 1;
         let fruitless =
             pass.sifted - pass.last_gain.1 > knob("IDLE", 8) + pass.blocks / knob("IDLEPART", 8);
-        self.charge(cost_of_one(nodes, variables) * variables / pass.blocks) || fruitless
+        let work = cost_of_one(nodes, variables) * variables / pass.blocks;
+        sifting.work += work;
+        // A pass that a short attempt set off serves all later work, so only the budget itself ends it.
+        self.charge(work) || fruitless
     }
 
     fn end_pass(&self) {
