@@ -22,19 +22,13 @@ pub struct Blueprint {
     orders: Orders,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Style {
-    placement: Placement,
-    /// Sifting makes diagrams small, which does not always make images cheap.
-    is_reluctant_to_sift: bool,
-}
-
 pub struct Candidate {
-    pub style: Style,
+    pub placement: Placement,
     pub layout: Layout,
     built: Option<Built>,
     /// The work that it took to build.
     building: u64,
+    sifts: bool,
 }
 
 pub struct Built {
@@ -66,58 +60,59 @@ impl Blueprint {
     }
 
     /// The favourite first.
-    pub fn styles(&self) -> Vec<Style> {
-        let mut styles: Vec<Style> = self
-            .orders
-            .placements()
-            .into_iter()
-            .map(|placement| Style {
-                placement,
-                is_reluctant_to_sift: true,
-            })
-            .collect();
-        styles.insert(
-            0,
-            Style {
-                is_reluctant_to_sift: false,
-                ..styles[0]
-            },
-        );
-        styles.rotate_left(knob("STYLE", 0) as usize % 5);
-        styles
+    pub fn placements(&self) -> Vec<Placement> {
+        self.orders.placements()
     }
 }
 
 impl Candidate {
-    pub fn new(blueprint: &Blueprint, style: Style) -> Result<Self, Stopped> {
+    /// It does not sift until it is promoted.
+    pub fn new(blueprint: &Blueprint, placement: Placement) -> Result<Self, Stopped> {
         let Blueprint {
             system,
             setup,
             orders,
             ..
         } = blueprint;
-        let manager = Manager::new(
-            setup.memory,
-            Self::sift_at(blueprint, style.is_reluctant_to_sift),
+        let layout = Layout::new(
+            Manager::new(setup.memory)?,
+            system,
+            &orders.blocks(system, placement),
         )?;
         Ok(Self {
-            style,
-            layout: Layout::new(manager, system, &orders.blocks(system, style.placement))?,
+            placement,
+            layout,
             built: None,
             building: 0,
+            sifts: false,
         })
     }
 
-    /// A large circuit needs many nodes in any order.
-    fn sift_at(blueprint: &Blueprint, reluctantly: bool) -> u64 {
-        let size = 2 * blueprint.system.aig.gates().len() + 40 * blueprint.system.bits.len();
+    /// Makes it the favourite, which is worth sifting.
+    pub fn promote(&mut self, blueprint: &Blueprint) {
+        // A large circuit needs many nodes in any order.
+        let size = knob("PERGATE", 2) as usize * blueprint.system.aig.gates().len()
+            + 40 * blueprint.system.bits.len();
         let nodes = blueprint
             .setup
             .tuning
             .sift_at
             .saturating_mul(10_000 + size as u64)
             / 10_000;
-        nodes.saturating_mul(if reluctantly { knob("RELUCT", 8) } else { 1 })
+        // A relation that needed no sifting speaks well of the order.
+        let patience = self.built.as_ref().map_or(1, |built| {
+            if built.machine.relation.is_split() {
+                knob("LATESPLIT", 10)
+            } else {
+                knob("LATE", 2)
+            }
+        });
+        self.layout.manager.sift_at(nodes.saturating_mul(patience));
+        self.sifts = true;
+    }
+
+    pub fn has_sifted(&self) -> bool {
+        self.layout.manager.usage().reorderings > 0
     }
 
     pub fn work(&self) -> u64 {
@@ -155,49 +150,47 @@ impl Candidate {
         let manager = self.layout.manager.clone();
         let needed = 2 * stack_needed(&manager);
         let answer = || {
-            let built = match &mut self.built {
-                Some(built) => built,
-                unbuilt => {
-                    let Blueprint {
-                        system,
-                        setup,
-                        moves,
-                        ..
-                    } = blueprint;
-                    let relation = Relation::new(
-                        system,
-                        moves,
-                        &self.layout,
-                        &setup.observed,
-                        setup.tuning.cluster_size,
-                    )?;
-                    let machine = Machine::new(system, self.layout.clone(), relation)?;
-                    let reach =
-                        Reach::new(&machine, &manager.constant(true), setup.tuning.first_turn);
-                    // A relation that needed no sifting speaks well of the order.
-                    if manager.usage().reorderings == 0 {
-                        manager.postpone_sifting(Self::sift_at(blueprint, false).saturating_mul(
-                            if machine.relation.is_split() {
-                                knob("LATESPLIT", 10)
-                            } else {
-                                knob("LATE", 3)
-                            },
-                        ));
-                    }
-                    self.building = manager.running_cost();
-                    unbuilt.insert(Built {
-                        machine,
-                        reach,
-                        ctl: None,
-                        spare: Vec::new(),
-                    })
-                }
-            };
-            question(built)
+            if self.built.is_none() {
+                self.build(blueprint)?;
+            }
+            question(self.built.as_mut().expect("just built"))
         };
         stacker::maybe_grow(needed, 2 * needed, || {
             manager.under(budget, || manager.attempt(work, answer))
         })
+    }
+
+    fn build(&mut self, blueprint: &Blueprint) -> Result<(), Stopped> {
+        let Blueprint {
+            system,
+            setup,
+            moves,
+            ..
+        } = blueprint;
+        let relation = Relation::new(
+            system,
+            moves,
+            &self.layout,
+            &setup.observed,
+            setup.tuning.cluster_size,
+        )?;
+        let machine = Machine::new(system, self.layout.clone(), relation)?;
+        let reach = Reach::new(
+            &machine,
+            &machine.manager().constant(true),
+            setup.tuning.first_turn,
+        );
+        self.building = machine.manager().running_cost();
+        self.built = Some(Built {
+            machine,
+            reach,
+            ctl: None,
+            spare: Vec::new(),
+        });
+        if self.sifts && !self.has_sifted() {
+            self.promote(blueprint);
+        }
+        Ok(())
     }
 
     /// Searches forward for at most this much work, until it has `stages` to show.

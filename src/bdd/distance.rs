@@ -23,9 +23,11 @@ impl Machine {
             forward_bias: 1,
         }
         .search(&self.relation)?;
-        Ok(met.map_or(Distance::Infinite, |(before, after)| {
-            Distance::Steps((before + after) as u64)
-        }))
+        Ok(if met {
+            Distance::Steps((forward.depth() + backward.depth()) as u64)
+        } else {
+            Distance::Infinite
+        })
     }
 
     /// The most steps that a path from `from`, fair or not, can take before it first meets `to`.

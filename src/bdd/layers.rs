@@ -1,22 +1,33 @@
 //! Breadth-first search that can be interrupted and taken up again, and shortest paths from two
 //! such searches that run towards each other.
 
-use super::cudd::{Bdd, Direction};
+use std::cell::OnceCell;
+
+use super::cudd::{Bdd, Direction, Frozen};
 use super::layout::{Layout, State};
 use super::relation::Relation;
-use crate::bdd::knob;
 use crate::budget::Stopped;
 
 /// Work that a search may do before the other one gets a turn. Small models never get past it.
 pub const HEAD_START: u64 = 10_000;
 
+/// A layer behind the frontier. Only a trace needs it again, so in a long search it leaves the manager.
+enum Layer {
+    Live(Bdd),
+    Frozen(Frozen, OnceCell<Bdd>),
+    Forgotten,
+}
+
 pub struct Layers {
     direction: Direction,
     within: Bdd,
-    /// The states at each distance, none empty but perhaps the first.
-    layers: Vec<Bdd>,
+    inner: Vec<Layer>,
+    /// The states farthest from the start. It is empty only if the start is.
+    pub frontier: Bdd,
     pub reached: Bdd,
     pub is_complete: bool,
+    /// Set where only the number of layers is wanted.
+    pub forgets: bool,
     spent: u64,
     /// What had been spent when each layer was found.
     costs: Vec<u64>,
@@ -28,43 +39,47 @@ impl Layers {
         Self {
             direction,
             within,
+            inner: Vec::new(),
             is_complete: start.is_false(),
-            layers: vec![start.clone()],
+            frontier: start.clone(),
             reached: start,
+            forgets: false,
             spent: 0,
             costs: vec![0],
         }
     }
 
     pub fn depth(&self) -> usize {
-        self.layers.len() - 1
-    }
-
-    pub fn frontier(&self) -> &Bdd {
-        &self.layers[self.depth()]
+        self.inner.len()
     }
 
     /// Adds a layer, or finds that there is none.
     pub fn advance(&mut self, relation: &Relation) -> Result<(), Stopped> {
         let before = self.reached.manager().running_cost();
-        let widened = relation
-            .widen(self.direction, &self.reached, self.frontier(), &self.within)
-            .and_then(|reached| Ok((reached.minus(&self.reached)?, reached)));
+        let widened = relation.widen(self.direction, &self.reached, &self.frontier, &self.within);
+        let widened = widened.and_then(|reached| Ok((reached.minus(&self.reached)?, reached)));
         self.spent += self.reached.manager().running_cost() - before;
         let fresh;
         (fresh, self.reached) = widened?;
         self.costs.push(self.spent);
-        if knob("LOG", 0) > 1 {
+        if crate::bdd::knob("LOG", 0) > 1 {
             crate::bdd::log(format!(
                 "{:?} layer {} size {} reached {}",
                 self.direction,
-                self.layers.len(),
+                self.depth(),
                 fresh.size(),
                 self.reached.size()
             ));
         }
         self.is_complete = fresh.is_false();
-        self.layers.extend((!self.is_complete).then_some(fresh));
+        if !self.is_complete {
+            let layer = std::mem::replace(&mut self.frontier, fresh);
+            self.inner.push(match self.spent {
+                _ if self.forgets => Layer::Forgotten,
+                0..HEAD_START => Layer::Live(layer),
+                _ => Layer::Frozen(Frozen::of(&layer), OnceCell::new()),
+            });
+        }
         Ok(())
     }
 
@@ -73,25 +88,30 @@ impl Layers {
         self.costs.iter().copied().chain([self.spent])
     }
 
-    /// Lets go of all layers but the frontier, where only their number is wanted.
-    pub fn forget_inner(&mut self) {
-        let (depth, nothing) = (self.depth(), self.reached.manager().constant(false));
-        self.layers[..depth]
-            .iter_mut()
-            .rev()
-            .take_while(|layer| !layer.is_false())
-            .for_each(|layer| *layer = nothing.clone());
-    }
-
-    pub fn has_forgotten(&self) -> bool {
-        self.depth() > 0 && self.layers[0].is_false()
+    fn layer(&self, distance: usize) -> Result<&Bdd, Stopped> {
+        match self.inner.get(distance) {
+            None => Ok(&self.frontier),
+            Some(Layer::Live(layer)) => Ok(layer),
+            Some(Layer::Frozen(frozen, thawed)) => match thawed.get() {
+                Some(layer) => Ok(layer),
+                None => frozen
+                    .thaw(self.reached.manager())
+                    .map(|layer| thawed.get_or_init(|| layer)),
+            },
+            Some(Layer::Forgotten) => unreachable!("a search that forgets is not asked for paths"),
+        }
     }
 
     /// The distance of the nearest state of `set` that has been found.
-    pub fn distance_of(&self, set: &Bdd) -> Option<usize> {
-        self.reached
-            .meets(set)
-            .then(|| self.layers.iter().position(|layer| layer.meets(set)))?
+    fn distance_of(&self, set: &Bdd) -> Result<Option<usize>, Stopped> {
+        if !self.reached.meets(set) {
+            return Ok(None);
+        }
+        let mut distance = 0;
+        while !self.layer(distance)?.meets(set) {
+            distance += 1;
+        }
+        Ok(Some(distance))
     }
 
     /// The states that lead from `state`, at `distance`, to the start.
@@ -103,13 +123,13 @@ impl Layers {
         distance: usize,
     ) -> Result<Vec<State>, Stopped> {
         let mut path = vec![state];
-        for layer in self.layers[..distance].iter().rev() {
+        for distance in (0..distance).rev() {
             let here = layout.singleton(&path[path.len() - 1])?;
             path.push(
                 layout.pick(
                     &relation
                         .step(self.direction.reversed(), &here)?
-                        .and(layer)?,
+                        .and(self.layer(distance)?)?,
                 ),
             );
         }
@@ -117,7 +137,7 @@ impl Layers {
     }
 }
 
-/// A forward and a backward search, of which at most one has left its start.
+/// A forward and a backward search.
 pub struct Meeting<'a> {
     pub forward: &'a mut Layers,
     pub backward: &'a mut Layers,
@@ -126,47 +146,40 @@ pub struct Meeting<'a> {
 }
 
 impl Meeting<'_> {
-    /// Runs both until they meet, at these distances, or until one ends.
-    pub fn search(&mut self, relation: &Relation) -> Result<Option<(usize, usize)>, Stopped> {
+    /// Runs both until they meet or one ends, and says whether they met.
+    pub fn search(&mut self, relation: &Relation) -> Result<bool, Stopped> {
         let manager = self.forward.reached.manager().clone();
-        let mut met = self
-            .forward
-            .distance_of(self.backward.frontier())
-            .map(|distance| (distance, self.backward.depth()));
-        while met.is_none() && !self.forward.is_complete && !self.backward.is_complete {
-            let forward_spent = self.forward.spent;
+        let mut have_met = self.forward.reached.meets(&self.backward.frontier);
+        while !have_met && !self.forward.is_complete && !self.backward.is_complete {
             let forward_share = (self.backward.spent + HEAD_START / 2) * self.forward_bias;
-            let (side, limit) = if forward_spent <= forward_share {
-                (&mut *self.forward, forward_share + HEAD_START)
+            let (limit, side) = if self.forward.spent <= forward_share {
+                (forward_share + HEAD_START, &mut *self.forward)
             } else {
                 (
+                    self.forward.spent / self.forward_bias + HEAD_START,
                     &mut *self.backward,
-                    forward_spent / self.forward_bias.max(1) + HEAD_START,
                 )
             };
-            let advanced = manager.attempt(limit, || side.advance(relation));
-            if advanced?.is_some() && self.forward.frontier().meets(self.backward.frontier()) {
-                met = Some((self.forward.depth(), self.backward.depth()));
-            }
+            let has_advanced = manager.attempt(limit, || side.advance(relation))?.is_some();
+            have_met = has_advanced && self.forward.frontier.meets(&self.backward.frontier);
         }
-        Ok(met)
+        Ok(have_met)
     }
 
-    /// A shortest path from the forward start to the backward start.
-    pub fn path(
-        &self,
-        relation: &Relation,
-        layout: &Layout,
-        (before, after): (usize, usize),
-    ) -> Result<Vec<State>, Stopped> {
-        let middle = layout.pick(&self.forward.layers[before].and(&self.backward.layers[after])?);
+    /// A shortest path from the forward start to the backward start, once the searches have met.
+    pub fn path(&self, relation: &Relation, layout: &Layout) -> Result<Vec<State>, Stopped> {
+        let before = self
+            .forward
+            .distance_of(&self.backward.frontier)?
+            .expect("searches that have met");
+        let middle = layout.pick(&self.forward.layer(before)?.and(&self.backward.frontier)?);
         let mut path = self
             .forward
             .retrace(relation, layout, middle.clone(), before)?;
         path.reverse();
         path.extend(
             self.backward
-                .retrace(relation, layout, middle, after)?
+                .retrace(relation, layout, middle, self.backward.depth())?
                 .into_iter()
                 .skip(1),
         );

@@ -75,7 +75,7 @@ impl Reach {
     /// The number of layers that the reachable states form. They are counted, not kept.
     pub fn diameter(&mut self, machine: &Machine) -> Result<u64, Stopped> {
         while !self.layers.is_complete {
-            self.layers.forget_inner();
+            self.layers.forgets = true;
             self.layers.advance(&machine.relation)?;
         }
         Ok(if self.layers.reached.is_false() {
@@ -102,7 +102,7 @@ impl Reach {
                 self.layers.depth()
             ));
             let (turn, before) = (self.turn, manager.work());
-            if let Some(result) = manager.attempt(turn * knob("CARELESS", 50) / 100 + 1, || {
+            if let Some(result) = manager.attempt(turn * knob("CARELESS", 35) / 100 + 1, || {
                 work(self, machine, &manager.constant(true))
             })? {
                 self.turn = (manager.work() - before).max(1);
@@ -141,7 +141,7 @@ impl Reach {
         with_path: bool,
     ) -> Result<Option<Walk>, Stopped> {
         let manager = machine.manager();
-        if self.layers.has_forgotten() {
+        if self.layers.forgets {
             self.complete = self.known().cloned();
             self.layers = Layers::new(
                 Direction::Forward,
@@ -151,7 +151,7 @@ impl Reach {
         }
         let mut backward = Layers::new(Direction::Backward, targets.clone(), hull.clone());
         let mut turn = HEAD_START;
-        let place = loop {
+        loop {
             if let Some(reachable) = self.known() {
                 if !reachable.meets(targets) {
                     return Ok(None);
@@ -179,20 +179,20 @@ impl Reach {
             match manager.attempt(if is_alone { u64::MAX } else { turn }, || {
                 meeting.search(&machine.relation)
             })? {
-                Some(Some(place)) => break place,
-                Some(None) => return Ok(None),
+                Some(true) => break,
+                Some(false) => return Ok(None),
                 // Saturation finds no layers, but usually ends long before they do.
                 None => drop(manager.attempt(knob("SATURATE", 4) * turn, || self.all(machine))?),
             }
             turn = turn.saturating_mul(2);
-        };
+        }
         let meeting = Meeting {
             forward: &mut self.layers,
             backward: &mut backward,
             forward_bias: 1,
         };
         Ok(Some(if with_path {
-            Walk::along(meeting.path(&machine.relation, &machine.layout, place)?)
+            Walk::along(meeting.path(&machine.relation, &machine.layout)?)
         } else {
             Walk::default()
         }))

@@ -48,10 +48,11 @@ impl Session {
     /// Chooses the order. Diagrams are built with the first question.
     pub fn new(system: std::sync::Arc<System>, setup: Setup) -> Result<Self, Stopped> {
         let blueprint = Blueprint::new(system, setup);
-        let mut styles = blueprint.styles();
-        let favourite = Candidate::new(&blueprint, styles.remove(0))?;
+        let placements = blueprint.placements();
+        let mut favourite = Candidate::new(&blueprint, placements[0])?;
+        favourite.promote(&blueprint);
         Ok(Self {
-            trial: Trial::new(styles, blueprint.setup.tuning.first_trial),
+            trial: Trial::new(placements, blueprint.setup.tuning.first_trial),
             blueprint,
             favourite,
         })

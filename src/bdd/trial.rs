@@ -5,7 +5,8 @@
 //! for them can be compared. While the favourite works on the real question, rivals get a fraction
 //! of its work. One that is clearly cheaper tries to overtake it, and the others drop out.
 
-use super::candidate::{Blueprint, Candidate, Style};
+use super::candidate::{Blueprint, Candidate};
+use super::order::Placement;
 use crate::bdd::knob;
 use crate::budget::{Budget, Stopped};
 
@@ -23,14 +24,14 @@ struct Rival {
 }
 
 pub struct Trial {
-    untried: Vec<Style>,
+    untried: Vec<Placement>,
     rivals: Vec<Rival>,
     /// The favourite's work after which the rivals next get a turn.
     next_round: u64,
 }
 
 impl Trial {
-    pub fn new(untried: Vec<Style>, first_round: u64) -> Self {
+    pub fn new(untried: Vec<Placement>, first_round: u64) -> Self {
         Self {
             untried,
             rivals: Vec::new(),
@@ -59,7 +60,11 @@ impl Trial {
         if favourite.knows_reachable() {
             return Ok(());
         }
-        while let Some(style) = self.untried.pop() {
+        // Sifting makes diagrams small, which does not always make images cheap, so the favourite's
+        // own order becomes a rival once it has been sifted away.
+        for style in self.untried.extract_if(.., |&mut placement| {
+            placement != favourite.placement || favourite.has_sifted()
+        }) {
             self.rivals.push(Rival {
                 candidate: Candidate::new(blueprint, style)?,
                 doubt: 1.0,
@@ -81,7 +86,7 @@ impl Trial {
             };
             crate::bdd::log(format!(
                 "rival {:?}: share {share:.2} depth {} against {}",
-                rival.candidate.style,
+                rival.candidate.placement,
                 rival.candidate.costs().len(),
                 favourite.costs().len()
             ));
@@ -100,8 +105,10 @@ impl Trial {
                 budget,
             )?;
             if rival.knows_reachable() || rival.costs().len() > costs.len().max(FEWEST_STAGES) {
-                crate::bdd::log(format!("switch to {:?}", rival.style));
+                crate::bdd::log(format!("switch to {:?}", rival.placement));
                 std::mem::swap(rival, favourite);
+                favourite.promote(blueprint);
+                self.untried.clear();
                 self.rivals[index].doubt = HOPELESS;
             }
         }

@@ -55,9 +55,10 @@ impl Machine {
             backward: &mut backward,
             forward_bias: 1,
         };
-        match meeting.search(&self.relation)? {
-            Some(place) => meeting.path(&self.relation, &self.layout, place).map(Ok),
-            None => Ok(Err(forward)),
+        if meeting.search(&self.relation)? {
+            meeting.path(&self.relation, &self.layout).map(Ok)
+        } else {
+            Ok(Err(forward))
         }
     }
 
@@ -157,7 +158,7 @@ impl Machine {
                         .extend(path.into_iter().skip(usize::from(has_moved)));
                     return Ok(walk);
                 }
-                Err(search) => start = self.layout.pick(search.frontier()),
+                Err(search) => start = self.layout.pick(&search.frontier),
             }
         }
     }

@@ -144,12 +144,12 @@ impl Drop for Inner {
 }
 
 impl Manager {
-    /// Starts small, and grows its cache to suit `memory` bytes. Sifting first runs at `sift_at` nodes.
-    pub fn new(memory: u64, sift_at: u64) -> Result<Self, Stopped> {
+    /// Starts small, and grows its cache to suit `memory` bytes. It does not sift until it is told when.
+    pub fn new(memory: u64) -> Result<Self, Stopped> {
         let inner = Rc::new(Inner {
             dd: Cell::new(ptr::null_mut()),
             arena: Arena::new(),
-            sifting: RefCell::new(Sifting::new(sift_at)),
+            sifting: RefCell::new(Sifting::new(u64::MAX)),
             is_next: RefCell::default(),
             budget: RefCell::new(Budget::unlimited()),
             stopped: Cell::new(None),

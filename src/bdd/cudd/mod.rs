@@ -5,6 +5,7 @@
 //! and leaves the manager usable.
 #![allow(unsafe_code)]
 
+mod frozen;
 mod function;
 mod inspect;
 mod manager;
@@ -14,6 +15,7 @@ mod product;
 mod saturation;
 mod sifting;
 
+pub use frozen::Frozen;
 pub use function::Bdd;
 pub use manager::{Manager, Usage, Var};
 pub use product::Direction;

@@ -63,10 +63,10 @@ impl super::Manager {
         self.work() - self.0.sifting.borrow().work
     }
 
-    pub fn postpone_sifting(&self, nodes: u64) {
-        let mut sifting = self.0.sifting.borrow_mut();
-        sifting.first_at = sifting.first_at.max(nodes);
-        self.0.sift_at(sifting.first_at);
+    /// Sets the number of nodes at which the next pass runs.
+    pub fn sift_at(&self, nodes: u64) {
+        self.0.sifting.borrow_mut().first_at = nodes;
+        self.0.sift_at(nodes);
     }
 }
 
@@ -114,7 +114,9 @@ impl Inner {
         let variables = sifting.blocks.len() as u64;
         let cost = variables * cost_of_one(self.live_nodes(), variables);
         if self.work.get() - sifting.rested_from
-            > sifting.patience.saturating_mul(cost + sifting.first_at)
+            > sifting
+                .patience
+                .saturating_mul(cost.saturating_add(sifting.first_at))
         {
             self.sift_at(0);
         }
