@@ -1,6 +1,7 @@
 //! The `rusmv` command.
 
 mod cli;
+mod shell;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,6 +1,7 @@
 //! The BDD engine, on CUDD.
 
 mod candidate;
+mod census;
 mod cluster;
 mod convert;
 mod ctl;

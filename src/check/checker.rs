@@ -228,6 +228,15 @@ impl Checker {
     pub fn reachable(&mut self) -> Result<Reachable, Stopped> {
         let diameter = self.about_all_states(Session::diameter)?;
         let states = self.count_reachable()?;
+        Ok(Reachable {
+            diameter,
+            states,
+            out_of: self.declared_states(),
+        })
+    }
+
+    /// The product of the sizes of all state variables.
+    pub fn declared_states(&self) -> BigUint {
         let size = |domain: &Domain| match domain {
             Domain::Bool => BigUint::from(2_u8),
             Domain::Range(low, high) => BigUint::from(high.abs_diff(*low) + 1),
@@ -239,13 +248,9 @@ impl Checker {
             .variables
             .iter()
             .filter(|variable| variable.role != Role::Input);
-        Ok(Reachable {
-            diameter,
-            states,
-            out_of: state_variables
-                .map(|variable| size(&variable.domain))
-                .product(),
-        })
+        state_variables
+            .map(|variable| size(&variable.domain))
+            .product()
     }
 
     /// Looks for states with no successor, among all states and among the reachable ones.

@@ -6,7 +6,7 @@ use super::group::Group;
 use super::{Options, plan};
 use crate::bdd::{Setup, Usage};
 use crate::circuit::{BitId, Cone, Constants, Encoding, Influence, Lit};
-use crate::model::{Claim, ExprId, Model, VarId};
+use crate::model::{Claim, Model, VarId};
 
 pub struct Member {
     pub group: Group,
@@ -26,14 +26,6 @@ pub struct Cones {
     members: Vec<Member>,
     pub memory: u64,
     past_usage: Usage,
-}
-
-fn atoms(claim: &Claim) -> Vec<ExprId> {
-    match claim {
-        Claim::Ctl(formula) | Claim::Ltl(formula) => formula.atoms().collect(),
-        Claim::Invariant(condition, _) => vec![*condition],
-        Claim::Compute(_, from, to) => from.atoms().chain(to.atoms()).collect(),
-    }
 }
 
 impl Cones {
@@ -58,7 +50,7 @@ impl Cones {
             .map(|&property| &model.properties[property].claim);
         let roots = claims
             .clone()
-            .flat_map(atoms)
+            .flat_map(Claim::atoms)
             .map(|atom| self.encoding.predicate(model, atom))
             .collect();
         self.constants.catch_up(&self.encoding.system);

@@ -1,9 +1,11 @@
 //! Plans each property, shares work between properties and runs the engines.
 
+mod bounded;
 mod checker;
 mod complete;
 mod cones;
 mod equivalent;
+mod follow;
 mod group;
 mod limits;
 mod options;
@@ -11,14 +13,20 @@ mod outcome;
 mod plan;
 mod race;
 mod sanity;
+mod states;
 mod statistics;
 mod turns;
 pub mod values;
+mod walker;
 
+pub use bounded::Bound;
 pub use checker::Checker;
+pub use follow::complete_trace;
 pub use options::{Engine, Options};
 pub use outcome::{CheckError, Outcome, Reachable, Totality, Vacuity, Verdict};
 pub use sanity::{Diagnosis, Effort, Finding, FindingKind};
+pub use states::{StateSet, States};
 pub use statistics::Statistics;
+pub use walker::{Guide, Move, Walker};
 
 pub use crate::bdd::{Distance, Tuning, Usage};

@@ -2,6 +2,8 @@
 
 mod aig;
 pub mod aiger;
+mod bounded;
+mod choices;
 mod cone;
 mod constants;
 mod encode;
@@ -13,6 +15,8 @@ mod system;
 mod tableau;
 
 pub use aig::{Aig, Gate, Lit};
+pub use bounded::{BoundedProduct, Clock, Loopback};
+pub use choices::{Choices, OpenWord};
 pub use cone::{Cone, Influence};
 pub use constants::Constants;
 pub use encode::{Binding, Encoding, Moment, Probe};

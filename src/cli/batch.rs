@@ -1,12 +1,12 @@
 //! The main job: read one model, check its properties and print the results.
 
-use std::io::{self, BufWriter, IsTerminal, Read, StdoutLock, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use rusmv::budget::Stopped;
-use rusmv::check::{CheckError, Checker, Options, Vacuity, Verdict};
+use rusmv::check::{CheckError, Checker, Options, Verdict};
 use rusmv::formula::{Connective, Formula, Mode, Node};
 use rusmv::model::{Claim, Dialect, ExprId, Model, PropertyKind, Rejection};
 use rusmv::report;
@@ -14,7 +14,9 @@ use rusmv::report;
 use super::exit::Status;
 use super::flags::Flags;
 use super::limits::{self, Limits};
+use super::load::{self, Preprocessors};
 use super::{files, terminal};
+use crate::shell;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -56,6 +58,13 @@ impl From<Rejection> for Abort {
 }
 
 pub fn run(arguments: &Arguments, flags: &Flags) -> Status {
+    if flags.interactive || flags.script.is_some() {
+        return shell::run(
+            arguments.model.as_deref(),
+            flags,
+            arguments.limits.options(),
+        );
+    }
     let abort = match check_model(arguments, flags) {
         Ok(status) => return status,
         Err(abort) => abort,
@@ -83,13 +92,20 @@ fn check_model(arguments: &Arguments, flags: &Flags) -> Result<Status, Abort> {
         order: flags
             .order_input
             .as_deref()
-            .map_or(Ok(Vec::new()), read_order)?,
+            .map_or(Ok(Vec::new()), load::order)?,
         ..arguments.limits.options()
     };
-    let (name, bytes) = read_model(arguments.model.as_deref())?;
     let old_division = flags.old_division;
-    let model = Model::load(&name, &bytes, Dialect { old_division })?;
-    terminal::diagnostics(&model.sources, &model.warnings);
+    let preprocessors = Preprocessors {
+        list: &flags.preprocessors,
+        ..Preprocessors::default()
+    };
+    let model = load::model(
+        arguments.model.as_deref(),
+        &preprocessors,
+        Dialect { old_division },
+    )?;
+    let model = model.ok_or(Abort::Rejected)?;
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     if flags.list_properties {
         report::write_property_list(&mut out, &model)?;
@@ -98,9 +114,22 @@ fn check_model(arguments: &Arguments, flags: &Flags) -> Result<Status, Abort> {
     }
     let chosen = choose_properties(&model, flags)?;
     limits::catch_interrupt(&options);
+    let checker = Checker::new(model, options)?;
+    if let Some(path) = &flags.flat_output {
+        files::replace(path, report::flat_model(checker.model())?.as_bytes())?;
+    }
+    if let Some(path) = &flags.boolean_output {
+        files::replace(path, report::boolean_model(checker.model())?.as_bytes())?;
+    }
+    if flags.bounded {
+        return match shell::run_bounded(checker, &chosen, flags) {
+            Status::BadModel => Err(Abort::Rejected),
+            status => Ok(status),
+        };
+    }
     let mut batch = Batch {
         // Freeing a large BDD takes longer than leaving it to the system.
-        checker: ManuallyDrop::new(Checker::new(model, options)?),
+        checker: ManuallyDrop::new(checker),
         out,
         flags,
         stats: arguments.stats,
@@ -109,33 +138,6 @@ fn check_model(arguments: &Arguments, flags: &Flags) -> Result<Status, Abort> {
     };
     batch.run(&chosen)?;
     Ok(batch.status)
-}
-
-fn read_model(path: Option<&Path>) -> Result<(String, Vec<u8>), String> {
-    match path {
-        Some(path) if path != "-" => Ok((path.display().to_string(), files::read(path)?)),
-        None if io::stdin().is_terminal() => {
-            Err("no model is named. Run `rusmv MODEL.smv`, or `rusmv -h` for help.".into())
-        }
-        _ => {
-            let mut bytes = Vec::new();
-            let read = io::stdin().read_to_end(&mut bytes);
-            read.map_err(|error| format!("cannot read standard input: {error}"))?;
-            Ok(("stdin".into(), bytes))
-        }
-    }
-}
-
-/// One name to a line; `--` starts a comment.
-fn read_order(path: &Path) -> Result<Vec<String>, String> {
-    let bytes = files::read(path)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let lines = text.trim_start_matches('\u{feff}').lines();
-    let names = lines.map(|line| line.split_once("--").map_or(line, |(name, _)| name).trim());
-    Ok(names
-        .filter(|name| !name.is_empty())
-        .map(String::from)
-        .collect())
 }
 
 fn choose_properties(model: &Model, flags: &Flags) -> Result<Vec<usize>, String> {
@@ -206,10 +208,9 @@ impl Batch<'_> {
             }
             self.out.flush()?;
         }
-        self.warn_of_vacuity(chosen);
+        terminal::warn_of_vacuity(&mut self.checker, chosen);
         if let Some(path) = &self.flags.order_output {
-            let names = self.checker.variable_order();
-            let lines: String = names.into_iter().map(|name| name + "\n").collect();
+            let lines = load::order_text(self.checker.variable_order());
             files::replace(path, lines.as_bytes())?;
         }
         if self.stats {
@@ -255,25 +256,5 @@ impl Batch<'_> {
     fn leave_undecided(&mut self, task: &str, reason: Stopped) {
         terminal::warning(format_args!("{task} is left undecided: {reason}"));
         self.status = Status::Undecided;
-    }
-
-    fn warn_of_vacuity(&mut self, chosen: &[usize]) {
-        let properties = &self.checker.model().properties;
-        let needs_paths = |index: &usize| properties[*index].kind != PropertyKind::Invariant;
-        let needs_paths = chosen.iter().any(needs_paths);
-        if chosen.is_empty() {
-            return;
-        }
-        match self.checker.vacuity() {
-            Some(Vacuity::NoInitialState) => terminal::warning(
-                "the model has no initial state, so every property holds vacuously\n  \
-                 INIT, INVAR and the assignments contradict one another.",
-            ),
-            Some(Vacuity::NoFairPath) if needs_paths => terminal::warning(
-                "the model has no fair infinite path, so every CTL and LTL property holds vacuously\n  \
-                 Each run deadlocks or breaks a fairness condition. -ctt looks for deadlocks.",
-            ),
-            _ => {}
-        }
     }
 }

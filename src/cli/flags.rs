@@ -19,6 +19,15 @@ pub struct Flags {
     pub skipped: Vec<PropertyKind>,
     pub order_input: Option<PathBuf>,
     pub order_output: Option<PathBuf>,
+    pub flat_output: Option<PathBuf>,
+    pub boolean_output: Option<PathBuf>,
+    pub interactive: bool,
+    pub script: Option<PathBuf>,
+    pub quiet: bool,
+    pub bounded: bool,
+    pub bound: Option<usize>,
+    /// Names, with spaces between.
+    pub preprocessors: String,
 }
 
 enum Effect {
@@ -28,10 +37,9 @@ enum Effect {
     Value(fn(&mut Flags, &OsString) -> Option<()>, &'static str),
     /// Tunes NuSMV, and can change no result.
     Ignored,
-    Unsupported,
 }
 
-use Effect::{Ignored, Switch, Unsupported, Value};
+use Effect::{Ignored, Switch, Value};
 
 /// Each flag as it is typed, followed by the name of its value if it takes one.
 #[rustfmt::skip]
@@ -50,6 +58,16 @@ const TABLE: &[(&str, Effect)] = &[
     ("-old_div_op", Switch(|f| f.old_division = true, "Give / and mod their meaning before NuSMV 2.4")),
     ("-i FILE", Value(|f, file| set_path(&mut f.order_input, file), "Start from this order of variables")),
     ("-o FILE", Value(|f, file| set_path(&mut f.order_output, file), "Write the final order of variables")),
+    ("-ofm FILE", Value(|f, file| set_path(&mut f.flat_output, file), "Write the model as one module")),
+    ("-obm FILE", Value(|f, file| set_path(&mut f.boolean_output, file), "Write the model in bits")),
+    ("-bmc", Switch(|f| f.bounded = true, "Search LTL and PSL up to a bound, and prove invariants by induction")),
+    ("-bmc_length K", Value(|f, steps| steps.to_str()?.parse().ok().map(|steps| f.bound = Some(steps)), "The bound, in steps [default: 10]")),
+    ("-pre LIST", Value(|f, list| list.to_str().map(|list| f.preprocessors += list), "Run cpp, m4 or both on the model first")),
+    ("-cpp", Switch(|f| f.preprocessors.insert_str(0, "cpp "), "The same as -pre cpp")),
+    ("-int", Switch(|f| f.interactive = true, "Start the shell")),
+    ("-source FILE", Value(|f, file| set_path(&mut f.script, file), "Run these commands in the shell")),
+    ("-load FILE", Value(|f, file| set_path(&mut f.script, file), "The same as -source")),
+    ("-quiet", Switch(|f| f.quiet = true, "Start the shell without its banner")),
     ("-h", Switch(|f| f.help = true, "Print this help on stderr")),
     ("-help", Switch(|f| f.help = true, "The same as -h")),
     ("-bdd_soh NAME", Ignored),
@@ -72,7 +90,6 @@ const TABLE: &[(&str, Effect)] = &[
     ("-noaffinity", Ignored),
     ("-ojeba NAME", Ignored),
     ("-old", Ignored),
-    ("-quiet", Ignored),
     ("-reorder", Ignored),
     ("-rin on|off", Ignored),
     ("-s", Ignored),
@@ -81,15 +98,6 @@ const TABLE: &[(&str, Effect)] = &[
     ("-t FILE", Ignored),
     ("-thresh N", Ignored),
     ("-v LEVEL", Ignored),
-    ("-bmc", Unsupported),
-    ("-bmc_length K", Unsupported),
-    ("-cpp", Unsupported),
-    ("-int", Unsupported),
-    ("-load FILE", Unsupported),
-    ("-obm FILE", Unsupported),
-    ("-ofm FILE", Unsupported),
-    ("-pre LIST", Unsupported),
-    ("-source FILE", Unsupported),
 ];
 
 /// `-1` stands for all properties.
@@ -152,7 +160,6 @@ impl Flags {
             }
             Ignored if *usage == name => {}
             Ignored => drop(value()?),
-            Unsupported => return Err(format!("the option \"{name}\" is not supported yet")),
         }
         Ok(())
     }
@@ -160,22 +167,16 @@ impl Flags {
 
 pub fn help() -> String {
     let mut text = String::from("Flags, as in NuSMV:\n");
-    let (mut ignored, mut unsupported) = (Vec::new(), Vec::new());
+    let mut ignored = Vec::new();
     for (usage, effect) in TABLE {
         match effect {
-            Switch(_, help) | Value(_, help) => text += &format!("  {usage:<13}{help}\n"),
+            Switch(_, help) | Value(_, help) => text += &format!("  {usage:<15}{help}\n"),
             Ignored => ignored.push(*usage),
-            Unsupported => unsupported.push(*usage),
         }
     }
-    for (heading, usages) in [
-        ("Accepted and ignored", ignored),
-        ("Not supported yet", unsupported),
-    ] {
-        text += &format!("\n{heading}:\n");
-        for line in usages.chunks(4) {
-            text += &format!("  {}\n", line.join("  "));
-        }
+    text += "\nAccepted and ignored:\n";
+    for line in ignored.chunks(4) {
+        text += &format!("  {}\n", line.join("  "));
     }
     text
 }

@@ -1,12 +1,13 @@
 //! The command line: arguments, files, the terminal and exit statuses.
 
 mod batch;
-mod exit;
-mod files;
-mod flags;
-mod limits;
+pub mod exit;
+pub mod files;
+pub mod flags;
+pub mod limits;
+pub mod load;
 mod regress;
-mod terminal;
+pub mod terminal;
 mod wsa;
 
 use std::env;
@@ -18,7 +19,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::Status;
 use flags::Flags;
 
-const IDENTITY: &str = concat!("This is NuSMV-compatible rusmv ", env!("CARGO_PKG_VERSION"));
+pub const IDENTITY: &str = concat!("This is NuSMV-compatible rusmv ", env!("CARGO_PKG_VERSION"));
 
 /// Checks the properties of an SMV model.
 #[derive(Parser)]

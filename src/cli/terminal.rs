@@ -4,6 +4,8 @@ use std::env;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
+use rusmv::check::{Checker, Vacuity};
+use rusmv::model::PropertyKind;
 use rusmv::syntax::{Diagnostic, Sources};
 
 /// Writes a line. With stderr gone there is nowhere left to complain, so failure is ignored.
@@ -50,5 +52,26 @@ pub fn diagnostics(sources: &Sources, diagnostics: &[Diagnostic]) {
 pub fn abort_batch() {
     if !io::stderr().is_terminal() {
         say("Aborting batch mode");
+    }
+}
+
+/// Says so if the properties that were just checked hold for want of states or paths.
+pub fn warn_of_vacuity(checker: &mut Checker, chosen: &[usize]) {
+    let properties = &checker.model().properties;
+    let needs_paths = |index: &usize| properties[*index].kind != PropertyKind::Invariant;
+    let needs_paths = chosen.iter().any(needs_paths);
+    if chosen.is_empty() {
+        return;
+    }
+    match checker.vacuity() {
+        Some(Vacuity::NoInitialState) => warning(
+            "the model has no initial state, so every property holds vacuously\n  \
+             INIT, INVAR and the assignments contradict one another.",
+        ),
+        Some(Vacuity::NoFairPath) if needs_paths => warning(
+            "the model has no fair infinite path, so every CTL and LTL property holds vacuously\n  \
+             Each run deadlocks or breaks a fairness condition. -ctt looks for deadlocks.",
+        ),
+        _ => {}
     }
 }

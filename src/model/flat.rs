@@ -121,6 +121,17 @@ pub enum Claim {
     Compute(Extreme, Formula<ExprId>, Formula<ExprId>),
 }
 
+impl Claim {
+    /// Its largest parts that have no temporal operator.
+    pub fn atoms(&self) -> Vec<ExprId> {
+        match self {
+            Self::Ctl(formula) | Self::Ltl(formula) => formula.atoms().collect(),
+            Self::Invariant(condition, _) => vec![*condition],
+            Self::Compute(_, from, to) => from.atoms().chain(to.atoms()).collect(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Property {
     pub kind: PropertyKind,

@@ -3,6 +3,7 @@
 mod cone;
 mod construct;
 mod cycles;
+mod dependencies;
 mod elaborate;
 mod eval;
 mod expr;

@@ -6,7 +6,7 @@
 use super::Standing;
 use super::finding::{AGREES, Judgement};
 use super::output::Counterexample;
-use crate::check::{CheckError, Checker, Options, Verdict};
+use crate::check::{CheckError, Options, Verdict, complete_trace};
 use crate::formula::{Formula, Mode, Node};
 use crate::model::{Claim, Ending, ExprId, Model};
 use crate::trace::{self, Mismatch, PartialTrace, Trace};
@@ -130,19 +130,8 @@ impl Replayer<'_> {
     fn complete(&self, lacking: usize, ending: &Ending) -> Result<Trace, Judgement> {
         let name = &self.model.variables[lacking].name;
         let gave_up = |cause: &str| not_replayable(&format!("it leaves out {name}, and {cause}"));
-        let options = Options {
-            traces: true,
-            ..self.options.clone()
-        };
-        let follower = self.model.following(&self.partial.steps, ending);
-        let mut checker =
-            Checker::new(follower, options).map_err(|_| gave_up("the model is refused"))?;
-        match checker.check(0).map(|outcome| outcome.verdict) {
-            Ok(Verdict::Fails(Some(mut trace))) => {
-                let count = self.model.variables.len();
-                trace.steps.iter_mut().for_each(|step| step.truncate(count));
-                Ok(trace)
-            }
+        match complete_trace(self.model, &self.partial, ending, self.options) {
+            Ok(Verdict::Fails(Some(trace))) => Ok(trace),
             Ok(Verdict::Holds) => {
                 let wanted = match ending {
                     Ending::Anywhere => "run",

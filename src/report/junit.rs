@@ -75,7 +75,7 @@ fn totals(suites: &[Suite]) -> String {
 }
 
 /// Characters that XML cannot hold become spaces.
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
         match character {

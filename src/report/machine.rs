@@ -51,7 +51,7 @@ fn write_state(out: &mut impl Write, model: &Model, values: &[Value]) -> io::Res
 }
 
 /// A number of states and its logarithm. Past the largest double both are `inf`, as in NuSMV.
-fn count(states: &BigUint) -> String {
+pub fn count(states: &BigUint) -> String {
     let states = states.to_f64().unwrap_or(f64::INFINITY);
     format!("{} (2^{})", general(states), general(states.log2()))
 }

@@ -1,9 +1,9 @@
-//! Result lines and the list of properties.
+//! Result lines.
 
 use std::io::{self, Write};
 
 use crate::check::{Distance, Verdict};
-use crate::model::{Model, Property, PropertyKind};
+use crate::model::{Property, PropertyKind};
 
 /// The line that gives a property's verdict, without its counterexample.
 pub fn write_result(
@@ -11,8 +11,17 @@ pub fn write_result(
     property: &Property,
     verdict: &Verdict,
 ) -> io::Result<()> {
-    let formula = formula_and_instance(property);
-    match property.kind {
+    write_verdict(out, property.kind, &formula_and_instance(property), verdict)
+}
+
+/// A result line in which `formula` stands for the property.
+pub fn write_verdict(
+    out: &mut impl Write,
+    kind: PropertyKind,
+    formula: &str,
+    verdict: &Verdict,
+) -> io::Result<()> {
+    match kind {
         // Clients see no space between an instance and `is` here, so none is added.
         PropertyKind::Compute => write!(out, "-- the result of {formula}is ")?,
         PropertyKind::Invariant => write!(out, "-- invariant {formula} is ")?,
@@ -43,28 +52,8 @@ pub fn counterexample_description(kind: PropertyKind) -> &'static str {
     }
 }
 
-/// The table of `-lp`.
-pub fn write_property_list(out: &mut impl Write, model: &Model) -> io::Result<()> {
-    out.write_all(
-        b"**** PROPERTY LIST [ Type, Status, Counter-example Number, Name ] ****\n\
-          --------------------------  PROPERTY LIST  -------------------------\n",
-    )?;
-    for (index, property) in model.properties.iter().enumerate() {
-        let kind = match property.kind {
-            PropertyKind::Ctl => "CTL",
-            PropertyKind::Compute => "Quantitative",
-            PropertyKind::Ltl => "LTL",
-            PropertyKind::Psl => "PSL",
-            PropertyKind::Invariant => "Invar",
-        };
-        let name = property.name.as_deref().unwrap_or("N/A");
-        writeln!(out, "{index:03} :{}", formula_and_instance(property))?;
-        writeln!(out, "  [{kind:<15}Unchecked      N/A    {name}]")?;
-    }
-    Ok(())
-}
-
-fn formula_and_instance(property: &Property) -> String {
+/// What stands for a property in its result line.
+pub fn formula_and_instance(property: &Property) -> String {
     match &property.instance {
         Some(instance) => format!("{} IN {instance}", property.text),
         None => format!("{} ", property.text),

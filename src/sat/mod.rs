@@ -2,6 +2,7 @@
 
 mod bmc;
 mod cadical;
+mod choose;
 mod cnf;
 mod ic3;
 mod induction;
@@ -11,13 +12,16 @@ mod recheck;
 mod simplify;
 mod simulation;
 mod solver;
+mod step;
 #[cfg(test)]
 mod tests;
 mod unroll;
 
 pub use bmc::Bmc;
 pub use cadical::satisfy;
+pub use choose::{distinct_solutions, nearest_solution};
 use simplify::Simplified;
+pub use step::InductiveStep;
 
 use crate::budget::{Budget, Stopped};
 use crate::circuit::netlist::{Lowered, Netlist, Reversed, Witness};

@@ -51,10 +51,7 @@ impl Diagnostic {
 }
 
 /// The candidate that `typed` is most likely a slip for, if any is close.
-pub(crate) fn nearest<'a>(
-    typed: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // The distance takes quadratic time, and nobody types a longer name.
     const LONGEST: usize = 200;
     let slack = (typed.len() / 3).min(3);

@@ -13,8 +13,7 @@ pub(crate) mod token;
 pub(crate) mod tree;
 mod word;
 
-pub(crate) use diagnostic::nearest;
-pub use diagnostic::{Diagnostic, MOST_ERRORS, Severity};
+pub use diagnostic::{Diagnostic, MOST_ERRORS, Severity, nearest};
 pub(crate) use echo::LONGEST_ECHO;
 pub(crate) use mistake::unbounded_type;
 pub use source::{Location, Sources, Span};

@@ -21,8 +21,8 @@ impl Diagnostic {
         };
         let mut drawn = report::Diagnostic::new(severity).with_message(&self.message);
         for (position, (span, remark)) in self.labels.iter().enumerate() {
-            let file = sources.index_of(*span);
-            let source = &sources.texts[file];
+            let source = &sources.texts[sources.index_of(*span)];
+            let file = (sources.index_of(*span), sources.locate(*span).file);
             let range = (span.start - source.start) as usize..(span.end - source.start) as usize;
             let fits = |offset| {
                 let line = sources.line_range(file, source.line_index(offset));
@@ -61,23 +61,28 @@ fn undrawn(sources: &Sources, span: Span, remark: &str) -> String {
 }
 
 impl<'a> Files<'a> for Sources {
-    type FileId = usize;
+    /// A text, and the file that some of its lines came from.
+    type FileId = (usize, &'a str);
     type Name = &'a str;
     type Source = &'a str;
 
-    fn name(&'a self, file: usize) -> Result<&'a str, Error> {
-        Ok(&self.texts[file].name)
+    fn name(&'a self, (_, name): Self::FileId) -> Result<&'a str, Error> {
+        Ok(name)
     }
 
-    fn source(&'a self, file: usize) -> Result<&'a str, Error> {
+    fn source(&'a self, (file, _): Self::FileId) -> Result<&'a str, Error> {
         Ok(&self.texts[file].text)
     }
 
-    fn line_index(&'a self, file: usize, offset: usize) -> Result<usize, Error> {
+    fn line_index(&'a self, (file, _): Self::FileId, offset: usize) -> Result<usize, Error> {
         Ok(self.texts[file].line_index(offset))
     }
 
-    fn line_range(&'a self, file: usize, line: usize) -> Result<Range<usize>, Error> {
+    fn line_number(&'a self, (file, _): Self::FileId, line: usize) -> Result<usize, Error> {
+        Ok(self.texts[file].origin(line).1)
+    }
+
+    fn line_range(&'a self, (file, _): Self::FileId, line: usize) -> Result<Range<usize>, Error> {
         let source = &self.texts[file];
         let starts = source.line_starts();
         let start = |line: usize| starts.get(line).copied().unwrap_or(source.text.len());

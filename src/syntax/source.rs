@@ -33,12 +33,46 @@ pub(super) struct Source {
     pub text: String,
     pub start: u32,
     line_starts: OnceLock<Vec<usize>>,
+    markers: OnceLock<Vec<Marker>>,
+}
+
+/// A preprocessor's `# 12 "file"` or `#line 12`, which tells where the next line came from.
+#[derive(Clone, Debug)]
+struct Marker {
+    next_line: usize,
+    number: usize,
+    file: String,
 }
 
 impl Source {
     pub fn line_starts(&self) -> &[usize] {
         self.line_starts
             .get_or_init(|| codespan_reporting::files::line_starts(&self.text).collect())
+    }
+
+    fn find_markers<'a>(&'a self) -> Vec<Marker> {
+        let mut file = self.name.as_str();
+        let marker = |(line, next_line): (&'a str, usize)| {
+            let rest = line.strip_prefix('#')?.trim_start();
+            let number = rest.trim_start_matches("line").split_whitespace().next()?;
+            let number = number.parse::<u32>().ok()? as usize;
+            file = line.split('"').nth(1).unwrap_or(file);
+            Some(Marker {
+                next_line,
+                number,
+                file: file.to_owned(),
+            })
+        };
+        self.text.lines().zip(1..).filter_map(marker).collect()
+    }
+
+    /// The file that a line, counted from 0, came from, and its number there.
+    pub fn origin(&self, line: usize) -> (&str, usize) {
+        let markers = self.markers.get_or_init(|| self.find_markers());
+        match markers[..markers.partition_point(|marker| marker.next_line <= line)].last() {
+            Some(marker) => (&marker.file, marker.number + line - marker.next_line),
+            None => (&self.name, line + 1),
+        }
     }
 
     /// The line, from 0, that holds the byte at `offset` of this text.
@@ -67,6 +101,7 @@ impl Sources {
             text,
             start,
             line_starts: OnceLock::new(),
+            markers: OnceLock::new(),
         });
         Span { start, end }
     }
@@ -85,9 +120,10 @@ impl Sources {
         let offset = (span.start - source.start) as usize;
         let line = source.line_index(offset);
         let before = &source.text[source.line_starts()[line]..offset];
+        let (file, line) = source.origin(line);
         Location {
-            file: &source.name,
-            line: line + 1,
+            file,
+            line,
             column: before.chars().count() + 1,
         }
     }

@@ -5,6 +5,7 @@ mod replay;
 mod saved;
 mod saved_values;
 mod timeline;
+mod xml;
 
 use crate::model::Value;
 pub use prefix::prefix_breaks;
@@ -12,6 +13,7 @@ pub use replay::{Mismatch, check_run, replay};
 pub use saved::{SavedTrace, TraceLine};
 pub use saved_values::PartialTrace;
 pub use timeline::Timeline;
+pub use xml::XmlTrace;
 
 /// A path. Each step holds a value for every variable: a state and the inputs that leave it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

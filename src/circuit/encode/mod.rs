@@ -13,6 +13,7 @@ mod exhaust;
 mod failures;
 mod integer;
 mod operators;
+mod pins;
 mod probe;
 mod sets;
 mod term;
