@@ -97,22 +97,14 @@ impl<A: Copy + Eq + Hash> Formula<A> {
         })
     }
 
-    /// `G atom`.
-    pub fn always(atom: A) -> Self {
-        let mut formula = Self::new();
-        let atom = formula.add(Node::Atom(atom));
-        formula.add(Node::Globally(Mode::Future, None, atom));
-        formula
-    }
-
-    /// The LTL formula that is left when the path quantifiers are dropped.
-    pub fn along_paths(&self) -> Self {
+    /// The same formula with every temporal operator in one mode.
+    pub fn in_mode(&self, mode: Mode) -> Self {
         self.rebuild(
             |node, ids| match node.map(|atom| atom, |operand| ids[operand.index()]) {
-                Node::Next(_, p) => Node::Next(Mode::Future, p),
-                Node::Finally(_, window, p) => Node::Finally(Mode::Future, window, p),
-                Node::Globally(_, window, p) => Node::Globally(Mode::Future, window, p),
-                Node::Until(_, window, p, q) => Node::Until(Mode::Future, window, p, q),
+                Node::Next(_, p) => Node::Next(mode, p),
+                Node::Finally(_, window, p) => Node::Finally(mode, window, p),
+                Node::Globally(_, window, p) => Node::Globally(mode, window, p),
+                Node::Until(_, window, p, q) => Node::Until(mode, window, p, q),
                 other => other,
             },
         )
@@ -153,6 +145,16 @@ impl<A> Index<NodeId> for Formula<A> {
 }
 
 impl<A> Node<A> {
+    pub fn mode(&self) -> Option<Mode> {
+        match *self {
+            Self::Next(mode, _)
+            | Self::Finally(mode, ..)
+            | Self::Globally(mode, ..)
+            | Self::Until(mode, ..) => Some(mode),
+            Self::Atom(_) | Self::Not(_) | Self::Connect(..) => None,
+        }
+    }
+
     pub fn map<B>(
         self,
         atom: impl FnOnce(A) -> B,

@@ -54,12 +54,7 @@ impl Labelling<'_> {
             Quest::Release(p, q) if machine.walk_to(walk, &p.and(q)?, q)? => return Ok(()),
             Quest::Globally(q) | Quest::Release(_, q) => {
                 let within = self.ctl.solve(machine, &Quest::Globally(q.clone()))?;
-                let core = if machine.compassion.is_empty() {
-                    within.clone()
-                } else {
-                    machine.fair_core(&within, &within)?
-                };
-                return machine.walk_for_ever(walk, &within, &core);
+                return machine.walk_for_ever(walk, &within);
             }
         }
         match self.formula[id] {

@@ -182,23 +182,19 @@ impl Session {
                 if !setup.traces || !source.implies(&fair) {
                     return Ok(source.implies(&fair).then(Run::default));
                 }
-                let core = if machine.compassion.is_empty() {
-                    fair.clone()
-                } else {
-                    machine.fair_core(&fair, &fair)?
-                };
-                machine
-                    .lasso(&source, &fair, &core)?
-                    .map(|walk| run_of(&walk, system, &machine.layout))
-                    .transpose()
+                let mut walk = Walk::along(vec![machine.layout.pick(&source)]);
+                machine.walk_for_ever(&mut walk, &fair)?;
+                run_of(&walk, system, &machine.layout).map(Some)
             },
         )
     }
 
     /// A counterexample to a CTL formula, unless it holds in every fair initial state.
+    /// With `as_lasso`, it always goes on into a fair loop.
     pub fn refute(
         &mut self,
         formula: &Formula<Lit>,
+        as_lasso: bool,
         budget: &Budget,
     ) -> Result<Option<Run>, Stopped> {
         self.ask(
@@ -237,6 +233,9 @@ impl Session {
                     if let (true, Some((_, ctl))) = (setup.traces, ctl) {
                         Labelling::new(machine, ctl, &system.aig, formula)
                             .explain(&mut walk, body, false)?;
+                        if as_lasso && walk.loop_start.is_none() {
+                            machine.walk_for_ever(&mut walk, &ctl.universe)?;
+                        }
                     }
                     return run_of(&walk, system, &machine.layout).map(Some);
                 }

@@ -184,8 +184,13 @@ impl Machine {
             .position(|(_, sources)| here.implies(sources)))
     }
 
-    /// Ends the walk with a fair lasso in `within`, where its last state has one.
-    pub fn walk_for_ever(&self, walk: &mut Walk, within: &Bdd, core: &Bdd) -> Result<(), Stopped> {
+    /// Ends the walk with a fair lasso in `within`, every state of which has one.
+    pub fn walk_for_ever(&self, walk: &mut Walk, within: &Bdd) -> Result<(), Stopped> {
+        let core = &if self.compassion.is_empty() {
+            within.clone()
+        } else {
+            self.fair_core(within, within)?
+        };
         if let Some(lasso) = self.lasso(&self.end_of(walk)?, within, core)? {
             let offset = walk.states.len() - 1;
             walk.labels

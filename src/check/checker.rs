@@ -322,7 +322,7 @@ impl Checker {
         group.want_traces(false);
         Ok(group
             .arena
-            .ask(|session| session.refute(&never, budget))?
+            .ask(|session| session.refute(&never, false, budget))?
             .is_none()
             .then_some(Vacuity::NoFairPath))
     }

@@ -1,4 +1,4 @@
-//! The LTL form of a CTL formula, where it has one by its shape: Maidl's common fragment.
+//! Formulas that CTL and LTL share, told by their shape: Maidl's common fragment.
 //!
 //! Such a formula holds in every fair initial state exactly if its LTL form holds on every fair path.
 
@@ -50,7 +50,16 @@ pub fn linear_form<A: Copy + Eq + Hash>(formula: &Formula<A>) -> Option<Formula<
         let both = [fit(true), fit(false)];
         fits.push(both);
     }
-    fits[formula.root().index()][0].then(|| formula.along_paths())
+    fits[formula.root().index()][0].then(|| formula.in_mode(Mode::Future))
+}
+
+/// The CTL form of an LTL formula whose atoms read only the state.
+pub fn branching_form<A: Copy + Eq + Hash>(formula: &Formula<A>) -> Option<Formula<A>> {
+    let has_past = formula
+        .nodes()
+        .any(|(_, node)| node.mode() == Some(Mode::Past));
+    Some(formula.in_mode(Mode::AllPaths))
+        .filter(|universal| !has_past && linear_form(universal).is_some())
 }
 
 /// Whether a counterexample is a path to somewhere, as it is for `AG p` and `!EF p`.

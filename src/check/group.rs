@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::equivalent::{is_global, linear_form};
+use super::equivalent::{branching_form, is_global, linear_form};
 use super::race::{Halt, Portfolio, Problem};
 use crate::bdd::{Session, Setup, Usage};
 use crate::budget::{Budget, Stopped};
@@ -184,6 +184,17 @@ impl Group {
             }
         }
         let product = Arc::new(product.system);
+        // Without a tableau the fair states are shared, and the moves of a process model stay local.
+        let reads_step = self.arena.system.reads_step();
+        if let Some(branching) = branching_form(formula).filter(|_| {
+            !formula.atoms().any(|atom| reads_step[atom.node()])
+                && crate::bdd::knob("BRANCH", 1) == 1
+        }) {
+            return portfolio.race(true, given(&product, Goal::FairPath), |budget| {
+                self.arena
+                    .ask(|session| session.refute(&branching, true, budget))
+            });
+        }
         self.in_arena(&product, Goal::FairPath, |arena| {
             arena.search(portfolio, &product, Goal::FairPath)
         })
@@ -196,8 +207,10 @@ impl Group {
     ) -> Result<Option<Run>, Halt> {
         let system = self.arena.system.clone();
         let Some(linear) = linear_form(formula) else {
-            return Ok(portfolio
-                .bdd_alone(|budget| self.arena.ask(|session| session.refute(formula, budget)))?);
+            return Ok(portfolio.bdd_alone(|budget| {
+                self.arena
+                    .ask(|session| session.refute(formula, false, budget))
+            })?);
         };
         if is_global(formula) {
             let product = Product::new(&system, &linear, true);
@@ -216,7 +229,8 @@ impl Group {
             )
         };
         portfolio.race(true, LazyLock::new(Box::new(problem)), |budget| {
-            self.arena.ask(|session| session.refute(formula, budget))
+            self.arena
+                .ask(|session| session.refute(formula, false, budget))
         })
     }
 

@@ -95,7 +95,11 @@ impl Replayer<'_> {
                 if is_always(formula)
                     && let Ok(trace) = &self.whole =>
             {
-                match trace::prefix_breaks(self.model, trace, &formula.along_paths()) {
+                match trace::prefix_breaks(
+                    self.model,
+                    trace,
+                    &formula.in_mode(crate::formula::Mode::Future),
+                ) {
                     true => Ok(()),
                     false => Err((
                         Standing::Differs,

@@ -220,7 +220,7 @@ impl Manager {
         self.unless_bounded(result)
     }
 
-    /// Runs `work`, unless it needs many more than `limit` new nodes.
+    /// Runs `work`, unless it needs many more than `limit` new nodes in the present order.
     pub fn within_nodes<T>(
         &self,
         limit: usize,
@@ -230,7 +230,9 @@ impl Manager {
             .0
             .node_limit
             .replace(self.0.live_nodes() + limit as u64);
+        self.0.pause_sifting();
         let result = work();
+        self.0.resume_sifting();
         self.0.node_limit.set(outer);
         self.unless_bounded(result)
     }
@@ -271,13 +273,12 @@ impl Manager {
     pub fn add_variable(&self, is_state: bool, at_top: bool, block: u32) -> Result<Var, Stopped> {
         let dd = self.0.enter();
         let first = Var(self.variables() as u32);
+        // Sifting must not come between a bit and its next value.
+        self.0.pause_sifting();
         for offset in 0..=u32::from(is_state) {
             let level = if at_top { offset } else { first.0 + offset };
-            // SAFETY: the manager is live. Sifting must not come between a bit and its next value.
-            let made = unsafe {
-                Cudd_AutodynDisable(dd);
-                Cudd_bddNewVarAtLevel(dd, level as c_int)
-            };
+            // SAFETY: the manager is live.
+            let made = unsafe { Cudd_bddNewVarAtLevel(dd, level as c_int) };
             if made.is_null() {
                 return Err(self.0.stopped.take().unwrap_or(Stopped::Memory));
             }

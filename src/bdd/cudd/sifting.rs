@@ -32,8 +32,7 @@ pub struct Sifting {
 struct Pass {
     nodes_before: u64,
     blocks: u64,
-    sifted: u64,
-    /// The size and the count of sifted blocks at the last real gain.
+    /// The size at the last real gain, and the work since.
     last_gain: (u64, u64),
 }
 
@@ -72,7 +71,7 @@ impl super::Manager {
 
 /// The work of moving one variable through the order.
 fn cost_of_one(nodes: u64, variables: u64) -> u64 {
-    nodes / knob("SIFTCOST", 40) + variables / 8
+    nodes / knob("SIFTCOST", 60) + variables / 30
 }
 
 extern "C" fn before_pass(_: *mut DdManager, _: *const c_char, _: *mut c_void) -> c_int {
@@ -101,6 +100,11 @@ impl Inner {
     pub(super) fn resume_sifting(&self) {
         // SAFETY: the manager is live.
         unsafe { Cudd_AutodynEnable(self.dd(), Cudd_ReorderingType::CUDD_REORDER_SIFT) };
+    }
+
+    pub(super) fn pause_sifting(&self) {
+        // SAFETY: the manager is live.
+        unsafe { Cudd_AutodynDisable(self.dd()) };
     }
 
     fn sift_at(&self, nodes: u64) {
@@ -160,7 +164,7 @@ impl Inner {
             sifting.pass = Some(Pass {
                 nodes_before: nodes,
                 blocks,
-                sifted: 0,
+
                 last_gain: (nodes, 0),
             });
         }
@@ -174,16 +178,22 @@ impl Inner {
         let nodes = self.live_nodes();
         let mut sifting = self.sifting.borrow_mut();
         let variables = sifting.blocks.len() as u64;
+        // The work still to come is guessed to be like that done so far, and a gain saves its share of it.
+        let worth_of_a_gain =
+            knob("FLOOR", 5000) + (self.work.get() - sifting.work) * knob("WORTH", 8) / 100;
         let Some(pass) = &mut sifting.pass else {
             return false;
         };
-        if nodes < pass.last_gain.0 - pass.last_gain.0 / knob("GAIN", 50) {
-            pass.last_gain = (nodes, pass.sifted);
+        if nodes < pass.last_gain.0 - pass.last_gain.0 / knob("GAIN", 33) {
+            pass.last_gain = (nodes, 0);
         }
-        pass.sifted += 1;
-        let fruitless =
-            pass.sifted - pass.last_gain.1 > knob("IDLE", 8) + pass.blocks / knob("IDLEPART", 8);
-        let work = cost_of_one(nodes, variables) * variables / pass.blocks;
+        let fruitless = pass.last_gain.1 > worth_of_a_gain;
+        let work = if fruitless {
+            0
+        } else {
+            cost_of_one(nodes, variables) * variables / pass.blocks
+        };
+        pass.last_gain.1 += work;
         sifting.work += work;
         // A pass that a short attempt set off serves all later work, so only the budget itself ends it.
         self.charge(work) || fruitless
