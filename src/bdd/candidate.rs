@@ -18,6 +18,8 @@ use crate::circuit::{Moves, System};
 pub struct Blueprint {
     pub system: Arc<System>,
     pub setup: Setup,
+    /// Whether the question under way needs breadth-first layers.
+    pub needs_layers: bool,
     moves: Moves,
     orders: Orders,
 }
@@ -54,9 +56,15 @@ impl Blueprint {
         Self {
             system,
             setup,
+            needs_layers: false,
             moves,
             orders,
         }
+    }
+
+    /// Whether reachable states come from saturation, which shows no progress until it ends.
+    pub fn saturates(&self) -> bool {
+        self.moves.moves.len() > 1 && !self.needs_layers
     }
 
     /// The favourite first.
@@ -79,6 +87,9 @@ impl Candidate {
             system,
             &orders.blocks(system, placement),
         )?;
+        if let Some(bit) = orders.anchor(system, placement) {
+            layout.manager.anchor_from(layout.var(bit));
+        }
         Ok(Self {
             placement,
             layout,
@@ -100,15 +111,21 @@ impl Candidate {
             .saturating_mul(10_000 + size as u64)
             / 10_000;
         // A relation that needed no sifting speaks well of the order.
-        let patience = self.built.as_ref().map_or(1, |built| {
-            if built.machine.relation.is_split() {
-                knob("LATESPLIT", 10)
-            } else {
-                knob("LATE", 2)
+        let later = match &self.built {
+            // Saturation holds many short-lived diagrams for each variable.
+            Some(built) if built.machine.relation.is_split() => {
+                nodes.saturating_mul(knob("LATESPLIT", 1) + blueprint.system.bits.len() as u64 / 50)
             }
-        });
-        self.layout.manager.sift_at(nodes.saturating_mul(patience));
+            Some(_) => nodes.saturating_mul(knob("LATE", 2)),
+            None => nodes,
+        };
+        self.layout.manager.sift_at(later);
         self.sifts = true;
+    }
+
+    pub fn demote(&mut self) {
+        self.layout.manager.sift_at(u64::MAX);
+        self.sifts = false;
     }
 
     pub fn has_sifted(&self) -> bool {
@@ -201,9 +218,18 @@ impl Candidate {
         work: u64,
         budget: &Budget,
     ) -> Result<(), Stopped> {
-        self.ask(blueprint, work, budget, |built| {
-            built.reach.deepen(&built.machine, stages - 1)
-        })
+        self.ask(
+            blueprint,
+            work,
+            budget,
+            |Built { machine, reach, .. }| {
+                if blueprint.saturates() {
+                    reach.all(machine).map(drop)
+                } else {
+                    reach.deepen(machine, stages - 1)
+                }
+            },
+        )
         .map(drop)
     }
 }

@@ -125,13 +125,11 @@ impl Layers {
         let mut path = vec![state];
         for distance in (0..distance).rev() {
             let here = layout.singleton(&path[path.len() - 1])?;
-            path.push(
-                layout.pick(
-                    &relation
-                        .step(self.direction.reversed(), &here)?
-                        .and(self.layer(distance)?)?,
-                ),
-            );
+            path.push(layout.pick(&relation.neighbours(
+                self.direction.reversed(),
+                &here,
+                self.layer(distance)?,
+            )?));
         }
         Ok(path)
     }
@@ -160,7 +158,16 @@ impl Meeting<'_> {
                     &mut *self.backward,
                 )
             };
-            let has_advanced = manager.attempt(limit, || side.advance(relation))?.is_some();
+            let is_long_shot = side.direction == Direction::Backward && self.forward_bias > 1;
+            let has_advanced = manager
+                .attempt(limit, || {
+                    if is_long_shot {
+                        manager.speculate(|| side.advance(relation))
+                    } else {
+                        side.advance(relation)
+                    }
+                })?
+                .is_some();
             have_met = has_advanced && self.forward.frontier.meets(&self.backward.frontier);
         }
         Ok(have_met)

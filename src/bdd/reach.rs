@@ -103,7 +103,7 @@ impl Reach {
             ));
             let (turn, before) = (self.turn, manager.work());
             if let Some(result) = manager.attempt(turn * knob("CARELESS", 35) / 100 + 1, || {
-                work(self, machine, &manager.constant(true))
+                manager.speculate(|| work(self, machine, &manager.constant(true)))
             })? {
                 self.turn = (manager.work() - before).max(1);
                 return Ok(result);

@@ -245,6 +245,21 @@ impl Relation {
         Ok(found)
     }
 
+    /// The neighbours of one state among `candidates`. All its predecessors may be far more.
+    pub fn neighbours(
+        &self,
+        direction: Direction,
+        state: &Bdd,
+        candidates: &Bdd,
+    ) -> Result<Bdd, Stopped> {
+        match (&self.parts[..], direction) {
+            ([part], Direction::Backward) if part.clusters.len() > 1 => {
+                part.step(direction, state, candidates)
+            }
+            _ => self.step(direction, state)?.and(candidates),
+        }
+    }
+
     /// `reached` with the successors or predecessors, `within` a set, of its newest states.
     pub fn widen(
         &self,

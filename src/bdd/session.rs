@@ -287,9 +287,12 @@ impl Session {
 
     /// The number of breadth-first layers of reachable states.
     pub fn diameter(&mut self, budget: &Budget) -> Result<u64, Stopped> {
-        self.ask(budget, |Built { machine, reach, .. }, _, _| {
+        self.blueprint.needs_layers = true;
+        let diameter = self.ask(budget, |Built { machine, reach, .. }, _, _| {
             reach.diameter(machine)
-        })
+        });
+        self.blueprint.needs_layers = false;
+        diameter
     }
 
     /// A state with no successor, by bit: any state, or a reachable one.

@@ -81,6 +81,8 @@ impl Trial {
             )?;
             let share = if rival.candidate.knows_reachable() {
                 0.0
+            } else if blueprint.saturates() {
+                1.0
             } else {
                 share(&rival.candidate.costs(), &favourite.costs())
             };
@@ -108,8 +110,9 @@ impl Trial {
                 crate::bdd::log(format!("switch to {:?}", rival.placement));
                 std::mem::swap(rival, favourite);
                 favourite.promote(blueprint);
+                rival.demote();
                 self.untried.clear();
-                self.rivals[index].doubt = HOPELESS;
+                self.rivals[index].doubt = 1.0;
             }
         }
         self.rivals.retain(|rival| rival.doubt < HOPELESS);

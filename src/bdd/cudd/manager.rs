@@ -179,7 +179,7 @@ impl Manager {
             inner.dd.set(dd);
             Cudd_SetLooseUpTo(
                 dd,
-                (memory / 256).clamp(1, u64::from(c_uint::MAX)) as c_uint,
+                (memory / 256).clamp(1, crate::bdd::knob("LOOSE", 1 << 30)) as c_uint,
             );
             Cudd_SetMaxCacheHard(dd, cache_entries as c_uint);
             Cudd_SetMinHit(dd, crate::bdd::knob("MINHIT", 10) as u32);
@@ -230,9 +230,7 @@ impl Manager {
             .0
             .node_limit
             .replace(self.0.live_nodes() + limit as u64);
-        self.0.pause_sifting();
-        let result = work();
-        self.0.resume_sifting();
+        let result = self.0.without_sifting(work);
         self.0.node_limit.set(outer);
         self.unless_bounded(result)
     }
@@ -273,19 +271,19 @@ impl Manager {
     pub fn add_variable(&self, is_state: bool, at_top: bool, block: u32) -> Result<Var, Stopped> {
         let dd = self.0.enter();
         let first = Var(self.variables() as u32);
-        // Sifting must not come between a bit and its next value.
-        self.0.pause_sifting();
+
         for offset in 0..=u32::from(is_state) {
             let level = if at_top { offset } else { first.0 + offset };
-            // SAFETY: the manager is live.
-            let made = unsafe { Cudd_bddNewVarAtLevel(dd, level as c_int) };
+            // SAFETY: the manager is live. Sifting must not come between a bit and its next value.
+            let made = self
+                .0
+                .without_sifting(|| unsafe { Cudd_bddNewVarAtLevel(dd, level as c_int) });
             if made.is_null() {
                 return Err(self.0.stopped.take().unwrap_or(Stopped::Memory));
             }
             self.0.is_next.borrow_mut().push(offset == 1);
             self.0.sifting.borrow_mut().blocks.push(block);
         }
-        self.0.resume_sifting();
         Ok(first)
     }
 

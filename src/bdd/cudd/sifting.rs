@@ -7,7 +7,7 @@ use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use cudd_sys::DdManager;
 use cudd_sys::cudd::*;
-use cudd_sys::mtr::MTR_FIXED;
+use cudd_sys::mtr::{MTR_DEFAULT, MTR_FIXED};
 
 use super::manager::{Inner, with_active};
 use crate::bdd::knob;
@@ -19,6 +19,9 @@ pub struct Sifting {
     pass: Option<Pass>,
     /// Whether the pass under way moves whole blocks, or single bits.
     is_coarse: bool,
+    pauses: u32,
+    /// How many variables stay at the bottom.
+    anchored: usize,
     work: u64,
     /// For fine and coarse passes, the reorderings still to sit out, and how many the next failure costs.
     rest: [(u32, u32); 2],
@@ -43,6 +46,8 @@ impl Sifting {
             first_at,
             pass: None,
             is_coarse: false,
+            pauses: 0,
+            anchored: 0,
             work: 0,
             rest: [(0, 0); 2],
             nodes_before: 0,
@@ -57,9 +62,24 @@ impl Sifting {
 }
 
 impl super::Manager {
+    /// Runs work whose diagrams may well be thrown away, and so are not worth a long pass.
+    pub fn speculate<T>(&self, work: impl FnOnce() -> T) -> T {
+        // SAFETY: the manager is live.
+        if u64::from(unsafe { Cudd_ReadNextReordering(self.0.dd()) }) > knob("SPECULATE", 60_000) {
+            self.0.without_sifting(work)
+        } else {
+            work()
+        }
+    }
+
     /// The work done here other than sifting, which is an investment rather than a running cost.
     pub fn running_cost(&self) -> u64 {
         self.work() - self.0.sifting.borrow().work
+    }
+
+    /// Keeps the variables from this one down where they are.
+    pub fn anchor_from(&self, var: super::Var) {
+        self.0.sifting.borrow_mut().anchored = self.variables() - self.level(var) as usize;
     }
 
     /// Sets the number of nodes at which the next pass runs.
@@ -71,7 +91,7 @@ impl super::Manager {
 
 /// The work of moving one variable through the order.
 fn cost_of_one(nodes: u64, variables: u64) -> u64 {
-    nodes / knob("SIFTCOST", 60) + variables / 30
+    nodes / knob("SIFTCOST", 60) * (100_000 + nodes) / 100_000 + variables / 30
 }
 
 extern "C" fn before_pass(_: *mut DdManager, _: *const c_char, _: *mut c_void) -> c_int {
@@ -92,19 +112,27 @@ impl Inner {
             Cudd_AddHook(dd, after_pass, Cudd_HookType::CUDD_POST_REORDERING_HOOK);
             Cudd_SetSiftMaxVar(dd, c_int::MAX);
             Cudd_SetSiftMaxSwap(dd, c_int::MAX);
-            Cudd_SetMaxGrowth(dd, knob("GROWTH", 110) as f64 / 100.0);
+            Cudd_SetMaxGrowth(dd, knob("GROWTH", 104) as f64 / 100.0);
         }
         self.sift_at(self.sifting.borrow().first_at);
+        self.resume_sifting();
     }
 
-    pub(super) fn resume_sifting(&self) {
-        // SAFETY: the manager is live.
-        unsafe { Cudd_AutodynEnable(self.dd(), Cudd_ReorderingType::CUDD_REORDER_SIFT) };
-    }
-
-    pub(super) fn pause_sifting(&self) {
+    pub(super) fn without_sifting<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.sifting.borrow_mut().pauses += 1;
         // SAFETY: the manager is live.
         unsafe { Cudd_AutodynDisable(self.dd()) };
+        let result = work();
+        self.sifting.borrow_mut().pauses -= 1;
+        if self.sifting.borrow().pauses == 0 {
+            self.resume_sifting();
+        }
+        result
+    }
+
+    fn resume_sifting(&self) {
+        // SAFETY: the manager is live.
+        unsafe { Cudd_AutodynEnable(self.dd(), Cudd_ReorderingType::CUDD_REORDER_SIFT) };
     }
 
     fn sift_at(&self, nodes: u64) {
@@ -117,10 +145,11 @@ impl Inner {
         let sifting = self.sifting.borrow();
         let variables = sifting.blocks.len() as u64;
         let cost = variables * cost_of_one(self.live_nodes(), variables);
-        if self.work.get() - sifting.rested_from
-            > sifting
-                .patience
-                .saturating_mul(cost.saturating_add(sifting.first_at))
+        if sifting.pauses == 0
+            && self.work.get() - sifting.rested_from
+                > sifting
+                    .patience
+                    .saturating_mul(cost.saturating_add(sifting.first_at))
         {
             self.sift_at(0);
         }
@@ -142,9 +171,18 @@ impl Inner {
                     knob("COARSE", 1) == 1 && (sifting.rest[1].0 == 0 || sifting.rest[0].0 > 0);
             }
             let is_next = self.is_next.borrow();
+            let movable = order.len() - sifting.anchored;
+            if sifting.anchored > 0 && movable > 0 {
+                let group = |size: usize, kind| {
+                    !Cudd_MakeTreeNode(dd, order[0] as c_uint, size as c_uint, kind).is_null()
+                };
+                if !group(order.len(), MTR_FIXED) || !group(movable, MTR_DEFAULT) {
+                    return false;
+                }
+            }
             let mut blocks = 0;
             // CUDD finds a group's place in its list soonest from the bottom up.
-            for group in order
+            for group in order[..movable]
                 .chunk_by(|&a, &b| {
                     is_next[b as usize]
                         || (sifting.is_coarse
@@ -187,12 +225,9 @@ impl Inner {
         if nodes < pass.last_gain.0 - pass.last_gain.0 / knob("GAIN", 33) {
             pass.last_gain = (nodes, 0);
         }
-        let fruitless = pass.last_gain.1 > worth_of_a_gain;
-        let work = if fruitless {
-            0
-        } else {
-            cost_of_one(nodes, variables) * variables / pass.blocks
-        };
+        let work = cost_of_one(nodes, variables) * variables / pass.blocks.max(1);
+        let fruitless = pass.last_gain.1 + work / 4 > worth_of_a_gain;
+        let work = if fruitless { 0 } else { work };
         pass.last_gain.1 += work;
         sifting.work += work;
         // A pass that a short attempt set off serves all later work, so only the budget itself ends it.

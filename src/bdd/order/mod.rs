@@ -69,6 +69,19 @@ impl Orders {
             .collect()
     }
 
+    /// The first bit of the hubs, if they lie at the bottom for the sake of the moves. Sifting would
+    /// raise them, which makes the relation smaller and every image slower.
+    pub fn anchor(&self, system: &System, placement: Placement) -> Option<BitId> {
+        let is_anchored = !self.hubs_on_top
+            && self.hint.is_empty()
+            && matches!(placement, Placement::Computed | Placement::Reversed);
+        let hub = self.line.hubs.last().filter(|_| is_anchored)?;
+        blocks_of(system, &self.bundles[*hub as usize])
+            .concat()
+            .first()
+            .copied()
+    }
+
     fn sequence(&self, placement: Placement) -> Vec<u32> {
         let Line { hubs, others } = &self.line;
         let hubs_on_top = self.hubs_on_top != (placement == Placement::HubsMoved);
