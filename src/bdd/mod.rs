@@ -10,6 +10,7 @@ mod distance;
 mod explain;
 mod fair;
 mod inputs;
+mod label;
 mod layers;
 mod layout;
 mod machine;

@@ -17,6 +17,7 @@ mod states;
 mod statistics;
 mod turns;
 pub mod values;
+mod views;
 mod walker;
 
 pub use bounded::Bound;
@@ -27,6 +28,7 @@ pub use outcome::{CheckError, Outcome, Reachable, Totality, Vacuity, Verdict};
 pub use sanity::{Diagnosis, Effort, Finding, FindingKind};
 pub use states::{StateSet, States};
 pub use statistics::Statistics;
+pub use views::StateGraph;
 pub use walker::{Guide, Move, Walker};
 
 pub use crate::bdd::{Distance, Tuning, Usage};

@@ -1,6 +1,6 @@
 //! The main job: read one model, check its properties and print the results.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, Write};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
@@ -15,6 +15,7 @@ use super::exit::Status;
 use super::flags::Flags;
 use super::limits::{self, Limits};
 use super::load::{self, Preprocessors};
+use super::outputs::{Outputs, Recorder};
 use super::{files, terminal};
 use crate::shell;
 
@@ -27,6 +28,8 @@ pub struct Arguments {
     /// Print the engine and time of each result, and other figures, on stderr
     #[arg(long)]
     stats: bool,
+    #[command(flatten)]
+    outputs: Outputs,
 }
 
 /// Why a run ends early.
@@ -58,6 +61,10 @@ impl From<Rejection> for Abort {
 }
 
 pub fn run(arguments: &Arguments, flags: &Flags) -> Status {
+    if let Err(message) = arguments.outputs.check(flags, &arguments.model) {
+        terminal::error(message);
+        return Status::BadFlag;
+    }
     if flags.interactive || flags.script.is_some() {
         return shell::run(
             arguments.model.as_deref(),
@@ -65,10 +72,12 @@ pub fn run(arguments: &Arguments, flags: &Flags) -> Status {
             arguments.limits.options(),
         );
     }
-    let abort = match check_model(arguments, flags) {
-        Ok(status) => return status,
-        Err(abort) => abort,
-    };
+    let mut recorder = Recorder::new(&arguments.outputs, arguments.model.as_ref());
+    let status = check_model(arguments, flags, &mut recorder).unwrap_or_else(report_abort);
+    recorder.finish(status)
+}
+
+fn report_abort(abort: Abort) -> Status {
     let mut status = Status::BadModel;
     match abort {
         Abort::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
@@ -86,7 +95,11 @@ pub fn run(arguments: &Arguments, flags: &Flags) -> Status {
     status
 }
 
-fn check_model(arguments: &Arguments, flags: &Flags) -> Result<Status, Abort> {
+fn check_model(
+    arguments: &Arguments,
+    flags: &Flags,
+    recorder: &mut Recorder,
+) -> Result<Status, Abort> {
     let options = Options {
         traces: !flags.no_traces,
         order: flags
@@ -106,13 +119,14 @@ fn check_model(arguments: &Arguments, flags: &Flags) -> Result<Status, Abort> {
         Dialect { old_division },
     )?;
     let model = model.ok_or(Abort::Rejected)?;
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let mut out = recorder.text_output();
     if flags.list_properties {
+        recorder.choose(&model, (0..model.properties.len()).collect())?;
         report::write_property_list(&mut out, &model)?;
         out.flush()?;
         return Ok(Status::Success);
     }
-    let chosen = choose_properties(&model, flags)?;
+    let chosen = recorder.choose(&model, choose_properties(&model, flags)?)?;
     limits::catch_interrupt(&options);
     let checker = Checker::new(model, options)?;
     if let Some(path) = &flags.flat_output {
@@ -131,13 +145,15 @@ fn check_model(arguments: &Arguments, flags: &Flags) -> Result<Status, Abort> {
         // Freeing a large BDD takes longer than leaving it to the system.
         checker: ManuallyDrop::new(checker),
         out,
+        recorder,
         flags,
         stats: arguments.stats,
         traces: 0,
         status: Status::Success,
     };
-    batch.run(&chosen)?;
-    Ok(batch.status)
+    let ended = batch.run(&chosen);
+    batch.recorder.explain(&mut batch.checker);
+    ended.map(|()| batch.status)
 }
 
 fn choose_properties(model: &Model, flags: &Flags) -> Result<Vec<usize>, String> {
@@ -176,9 +192,10 @@ fn is_ag_only(formula: &Formula<ExprId>) -> bool {
     })
 }
 
-struct Batch<'a> {
+struct Batch<'a, 'b> {
     checker: ManuallyDrop<Checker>,
-    out: BufWriter<StdoutLock<'static>>,
+    out: BufWriter<Box<dyn Write>>,
+    recorder: &'a mut Recorder<'b>,
     flags: &'a Flags,
     stats: bool,
     /// How many counterexamples have been printed.
@@ -186,11 +203,13 @@ struct Batch<'a> {
     status: Status,
 }
 
-impl Batch<'_> {
+impl Batch<'_, '_> {
     fn run(&mut self, chosen: &[usize]) -> Result<(), Abort> {
         if self.flags.totality {
             match self.checker.totality() {
                 Ok(totality) => {
+                    self.recorder
+                        .record_totality(self.checker.model(), &totality);
                     report::write_totality(&mut self.out, self.checker.model(), &totality)?;
                 }
                 Err(reason) => self.leave_undecided("the search for deadlocks", reason),
@@ -203,11 +222,17 @@ impl Batch<'_> {
         }
         if self.flags.reachable {
             match self.checker.reachable() {
-                Ok(reachable) => report::write_reachable(&mut self.out, &reachable)?,
+                Ok(reachable) => {
+                    self.recorder.record_reachable(&reachable);
+                    report::write_reachable(&mut self.out, &reachable)?;
+                }
                 Err(reason) => self.leave_undecided("the count of reachable states", reason),
             }
             self.out.flush()?;
         }
+        let diagnosis = self.checker.diagnose(chosen, rusmv::check::Effort::Quick);
+        self.recorder
+            .record_diagnosis(self.checker.model(), &diagnosis);
         terminal::warn_of_vacuity(&mut self.checker, chosen);
         if let Some(path) = &self.flags.order_output {
             let lines = load::order_text(self.checker.variable_order());
@@ -229,6 +254,7 @@ impl Batch<'_> {
         })?;
         let model = self.checker.model();
         let property = &model.properties[index];
+        self.recorder.record(&outcome);
         report::write_result(&mut self.out, property, &outcome.verdict)?;
         if let Verdict::Fails(Some(trace)) = &outcome.verdict {
             let description = match property.kind {
@@ -236,7 +262,16 @@ impl Batch<'_> {
                 kind => report::counterexample_description(kind),
             };
             self.traces += 1;
-            report::write_counterexample(&mut self.out, model, trace, description, self.traces)?;
+            match self.recorder.table(model, index, trace) {
+                Some(table) => write!(self.out, "{}\n{table}", report::AS_DEMONSTRATED)?,
+                None => report::write_counterexample(
+                    &mut self.out,
+                    model,
+                    trace,
+                    description,
+                    self.traces,
+                )?,
+            }
         }
         self.out.flush()?;
         if self.stats {

@@ -19,6 +19,8 @@ pub enum Status {
     Help,
     /// A limit or an interrupt left something unknown.
     Undecided,
+    /// Under `--fail-on-false`, a property is false.
+    False,
     Internal,
     /// The reader of the output went away. A shell reports the same for SIGPIPE.
     ClosedPipe,
@@ -32,6 +34,7 @@ impl Status {
             Self::BadModel | Self::Violation => 1,
             Self::BadInput | Self::Help => 2,
             Self::Undecided => 3,
+            Self::False => 4,
             Self::Internal => 70,
             Self::ClosedPipe => 141,
             Self::BadFlag => 255,

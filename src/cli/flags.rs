@@ -165,6 +165,15 @@ impl Flags {
     }
 }
 
+/// The usage and the help of each flag, but for `-h`, which clap describes.
+pub fn described() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let rows = TABLE.iter().filter(|(usage, _)| *usage != "-h");
+    rows.map(|(usage, effect)| match effect {
+        Switch(_, help) | Value(_, help) => (*usage, *help),
+        Ignored => (*usage, "Accepted and ignored"),
+    })
+}
+
 pub fn help() -> String {
     let mut text = String::from("Flags, as in NuSMV:\n");
     let mut ignored = Vec::new();

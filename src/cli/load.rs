@@ -1,6 +1,6 @@
 //! Reading a model, through its preprocessors, and files that give an order of variables.
 
-use std::io::{self, IsTerminal, Read, Seek, Write};
+use std::io::{self, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -30,12 +30,7 @@ pub fn model(
         None if path.is_none() && io::stdin().is_terminal() => {
             return Err("no model is named. Run `rusmv MODEL.smv`, or `rusmv -h` for help.".into());
         }
-        None => {
-            let mut bytes = Vec::new();
-            let read = io::stdin().read_to_end(&mut bytes);
-            read.map_err(|error| format!("cannot read standard input: {error}"))?;
-            bytes
-        }
+        None => files::read_standard_input()?,
     };
     for (place, name) in preprocessors.list.split_whitespace().enumerate() {
         bytes = preprocessors.run(name, place == 0, file, &bytes)?;

@@ -6,6 +6,10 @@ pub mod files;
 pub mod flags;
 pub mod limits;
 pub mod load;
+mod manual;
+mod merge;
+mod outputs;
+mod paint;
 mod regress;
 pub mod terminal;
 mod wsa;
@@ -41,6 +45,12 @@ struct CommandLine {
 /// The subcommands.
 #[derive(Subcommand)]
 enum Tool {
+    /// Print a script that completes rusmv's options in a shell
+    Completions(manual::Completions),
+    /// Print the man page
+    Man,
+    /// Join the JSON results of several runs into one report
+    Merge(merge::Arguments),
     /// Check models and compare with saved outputs, or with another checker
     Regress(regress::Arguments),
     /// Check web services that are described as automata
@@ -50,6 +60,9 @@ enum Tool {
 impl Tool {
     fn run(self) -> Status {
         match self {
+            Self::Completions(arguments) => manual::completions(&arguments, CommandLine::command()),
+            Self::Man => manual::man_page(CommandLine::command()),
+            Self::Merge(arguments) => merge::run(&arguments),
             Self::Regress(arguments) => regress::run(&arguments),
             Self::Wsa(arguments) => wsa::run(arguments),
         }

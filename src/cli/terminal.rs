@@ -1,12 +1,47 @@
 //! Everything that goes to stderr.
 
-use std::env;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
 
 use rusmv::check::{Checker, Vacuity};
 use rusmv::model::PropertyKind;
+use rusmv::report::document::{Message, Severity};
 use rusmv::syntax::{Diagnostic, Sources};
+
+use super::paint;
+
+/// A copy of the errors and warnings, while a structured output needs one.
+static TRANSCRIPT: Mutex<Option<Vec<Message>>> = Mutex::new(None);
+
+pub fn start_transcript() {
+    if let Ok(mut transcript) = TRANSCRIPT.lock() {
+        *transcript = Some(Vec::new());
+    }
+}
+
+pub fn end_transcript() -> Vec<Message> {
+    let transcript = TRANSCRIPT.lock().ok().and_then(|mut all| all.take());
+    transcript.unwrap_or_default()
+}
+
+fn transcribe(message: impl FnOnce() -> Message) {
+    // The panic hook reports through here too, so a held lock must not be waited for.
+    if let Ok(Some(messages)) = TRANSCRIPT.try_lock().as_deref_mut() {
+        messages.push(message());
+    }
+}
+
+fn announce(severity: Severity, heading: &str, colour: &str, message: &str) {
+    transcribe(|| Message::plain(severity, message));
+    match paint::has_colour(&io::stderr()) {
+        true => say(format_args!(
+            "{}: {message}",
+            paint::painted(heading, colour)
+        )),
+        false => say(format_args!("{heading}: {message}")),
+    }
+}
 
 /// Writes a line. With stderr gone there is nowhere left to complain, so failure is ignored.
 pub fn say(line: impl Display) {
@@ -14,26 +49,29 @@ pub fn say(line: impl Display) {
 }
 
 pub fn error(message: impl Display) {
-    say(format_args!("error: {message}"));
+    announce(Severity::Error, "error", paint::RED, &message.to_string());
 }
 
 pub fn warning(message: impl Display) {
-    say(format_args!("warning: {message}"));
+    announce(
+        Severity::Warning,
+        "warning",
+        paint::YELLOW,
+        &message.to_string(),
+    );
 }
 
 pub fn internal_error(message: impl Display) {
-    say(format_args!(
-        "internal error: {message}\nThis is a bug in rusmv. Please report it, with the model."
-    ));
+    let text = format!("{message}\nThis is a bug in rusmv. Please report it, with the model.");
+    announce(Severity::Error, "internal error", paint::RED, &text);
 }
 
 /// Shows each diagnostic with its excerpt. A program that reads stderr first gets NuSMV's line.
 pub fn diagnostics(sources: &Sources, diagnostics: &[Diagnostic]) {
     let is_terminal = io::stderr().is_terminal();
-    let colour = is_terminal
-        && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && env::var_os("TERM").is_none_or(|name| name != "dumb");
+    let colour = paint::has_colour(&io::stderr());
     for diagnostic in diagnostics {
+        transcribe(|| Message::new(sources, diagnostic));
         if !is_terminal && let Some((span, _)) = diagnostic.labels.first() {
             let (place, message) = (sources.locate(*span), &diagnostic.message);
             say(format_args!(

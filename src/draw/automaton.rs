@@ -1,4 +1,4 @@
-//! A state diagram: an arrow marks the initial state, and a double outline each final one.
+//! A state diagram: an arrow marks each initial state, and a double outline each final one.
 
 use indexmap::IndexMap;
 
@@ -14,7 +14,8 @@ const MOST_BOXES: usize = 200_000;
 pub struct Automaton {
     /// Each with its name and whether it is final.
     pub states: Vec<(String, bool)>,
-    pub initial: usize,
+    /// Not empty. The first is drawn on top.
+    pub initial: Vec<usize>,
     /// Source, target and label. Those between the same two states share an arrow.
     pub transitions: Vec<(usize, usize, String)>,
 }
@@ -45,7 +46,12 @@ impl Automaton {
         let room = |state: usize| {
             let label = label_room(&loops[state]);
             Room {
-                left: halves[state] + if state == self.initial { REACH } else { 0.0 },
+                left: halves[state]
+                    + if self.initial.contains(&state) {
+                        REACH
+                    } else {
+                        0.0
+                    },
                 right: halves[state]
                     + if loops[state].is_empty() {
                         0.0
@@ -64,7 +70,7 @@ impl Automaton {
                 label: label_room(lines),
             })
             .collect();
-        let layout = lay_out(&rooms, &edges, self.initial, MOST_BOXES)?;
+        let layout = lay_out(&rooms, &edges, self.initial[0], MOST_BOXES)?;
 
         let mut figure = Figure::default();
         (figure.width, figure.height) = layout.size;
@@ -97,7 +103,7 @@ impl Automaton {
                 );
             }
             figure.text((x, y), "middle", INK, name);
-            if state == self.initial {
+            if self.initial.contains(&state) {
                 figure.arrow('L', &[(x - half - REACH, y), (x - half, y)], INK, false);
             }
             if !loops[state].is_empty() {

@@ -10,10 +10,12 @@ mod expr;
 mod flat;
 mod follow;
 mod load;
+mod nearness;
 #[cfg(test)]
 mod tests;
 mod value;
 
+pub use elaborate::{Part, PartMeaning, Parts};
 pub use eval::{Evaluator, Failed, Member};
 pub use expr::{BinaryOp, Expr, ExprId, Exprs, Failure, Type, UnaryOp};
 pub use flat::{
@@ -22,6 +24,7 @@ pub use flat::{
 };
 pub use follow::Ending;
 pub use load::{Dialect, Rejection};
+pub use nearness::Nearness;
 pub use value::{SymbolId, Value};
 
 pub use crate::syntax::module::{Extreme, Role};

@@ -36,7 +36,7 @@ impl Default for Style {
 }
 
 impl Style {
-    fn shows(&self, name: &str) -> bool {
+    pub(super) fn shows(&self, name: &str) -> bool {
         let last = name.rsplit('.').next().unwrap_or(name);
         let is_hidden = !self.hiding_prefix.is_empty() && last.starts_with(&self.hiding_prefix);
         !is_hidden && (self.pattern.as_ref()).is_none_or(|pattern| pattern.is_match(name))
@@ -114,7 +114,7 @@ pub struct Bindings<'a> {
 }
 
 #[derive(PartialEq, Eq)]
-enum Shown {
+pub(super) enum Shown {
     Value(Value),
     Text(String),
 }
@@ -187,7 +187,7 @@ impl<'a> Bindings<'a> {
 }
 
 /// A set is shown as its members and a zero divisor as the division; other failures show nothing.
-fn show(model: &Model, evaluator: &Evaluator, id: ExprId) -> Option<Shown> {
+pub(super) fn show(model: &Model, evaluator: &Evaluator, id: ExprId) -> Option<Shown> {
     if let Some(value) = evaluator.value(id) {
         return Some(Shown::Value(value.clone()));
     }

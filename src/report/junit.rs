@@ -21,6 +21,8 @@ pub struct Case {
 #[derive(Clone, Debug)]
 pub enum Status {
     Passed,
+    /// Passed, with something to say.
+    Noted(String),
     Failure(String),
     /// The case reached no verdict.
     Error(String),
@@ -49,6 +51,9 @@ fn write_case(out: &mut impl Write, class: &str, case: &Case) -> io::Result<()> 
     )?;
     let (tag, text) = match &case.status {
         Status::Passed => return writeln!(out, "/>"),
+        Status::Noted(text) => {
+            return writeln!(out, "><system-out>{}</system-out></testcase>", escape(text));
+        }
         Status::Failure(text) => ("failure", escape(text)),
         Status::Error(text) => ("error", escape(text)),
     };
@@ -64,7 +69,7 @@ fn totals(suites: &[Suite]) -> String {
     for case in suites.iter().flat_map(|suite| &suite.cases) {
         tests += 1;
         match case.status {
-            Status::Passed => {}
+            Status::Passed | Status::Noted(_) => {}
             Status::Failure(_) => failures += 1,
             Status::Error(_) => errors += 1,
         }

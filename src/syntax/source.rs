@@ -110,6 +110,11 @@ impl Sources {
         self.texts.partition_point(|text| text.start <= span.start) - 1
     }
 
+    /// All of the text that was added first.
+    pub fn first_text(&self) -> &str {
+        self.texts.first().map_or("", |first| &first.text)
+    }
+
     pub fn text(&self, span: Span) -> &str {
         let source = &self.texts[self.index_of(span)];
         &source.text[(span.start - source.start) as usize..(span.end - source.start) as usize]

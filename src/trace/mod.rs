@@ -1,5 +1,6 @@
 //! Runs of a model in the user's own variables.
 
+mod blame;
 mod prefix;
 mod replay;
 mod saved;
@@ -8,6 +9,7 @@ mod timeline;
 mod xml;
 
 use crate::model::Value;
+pub use blame::{Judged, Moment};
 pub use prefix::prefix_breaks;
 pub use replay::{Mismatch, check_run, replay};
 pub use saved::{SavedTrace, TraceLine};

@@ -56,6 +56,11 @@ impl Timeline {
         Some(Self(signals))
     }
 
+    /// The step from which every subformula repeats with the loop.
+    pub fn settles_at(&self) -> usize {
+        self.0.iter().map(Signal::stem).max().unwrap_or(0)
+    }
+
     /// Steps count from 0 and go on past the end of the trace, round the loop.
     pub fn holds(&self, subformula: NodeId, step: usize) -> bool {
         self.0[subformula.index()].at(step)

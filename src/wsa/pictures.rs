@@ -20,7 +20,7 @@ pub fn draw_automata(composition: &Composition) -> Result<String, Diagnostic> {
                 .iter()
                 .map(|state| (state.name.clone(), state.is_final))
                 .collect(),
-            initial: service.initial,
+            initial: vec![service.initial],
             transitions: service
                 .transitions
                 .iter()

@@ -132,14 +132,7 @@ impl Elaborator<'_> {
     }
 
     fn formula(&mut self, term: TermId, site: Site, scope: EntryId) -> Lowered<Formula<ExprId>> {
-        let mut translation = Translation {
-            elaborator: self,
-            formula: Formula::new(),
-            scope,
-            expansions: 0,
-            can_be_empty: FxHashMap::default(),
-            site,
-        };
+        let mut translation = Translation::new(self, site, scope);
         let root = translation.node(term)?;
         let mut formula = translation.formula;
         formula.add(formula[root]);
@@ -147,7 +140,18 @@ impl Elaborator<'_> {
     }
 }
 
-impl Translation<'_, '_> {
+impl<'a, 'b> Translation<'a, 'b> {
+    pub(super) fn new(elaborator: &'a mut Elaborator<'b>, site: Site, scope: EntryId) -> Self {
+        Self {
+            elaborator,
+            formula: Formula::new(),
+            scope,
+            expansions: 0,
+            can_be_empty: FxHashMap::default(),
+            site,
+        }
+    }
+
     pub(super) fn atom(&mut self, term: TermId) -> Lowered<NodeId> {
         let condition = self.elaborator.condition_at(self.site, term, self.scope)?;
         Ok(self.formula.add(Node::Atom(condition)))
@@ -214,7 +218,7 @@ impl Translation<'_, '_> {
     }
 }
 
-fn connective(operator: Operator) -> Option<Connective> {
+pub(super) fn connective(operator: Operator) -> Option<Connective> {
     Some(match operator {
         Operator::And => Connective::And,
         Operator::Or => Connective::Or,
