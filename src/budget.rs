@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::progress::Gauges;
+
 /// Why a computation ended without an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stopped {
@@ -31,11 +33,29 @@ impl std::error::Error for Stopped {}
 /// about a microsecond. Engines call [`Budget::spend`] at least every few thousand units, and
 /// the call may block while another engine takes its turn.
 #[derive(Clone)]
-pub struct Budget(Arc<dyn Fn(u64) -> Result<(), Stopped> + Send + Sync>);
+pub struct Budget {
+    spend: Arc<dyn Fn(u64) -> Result<(), Stopped> + Send + Sync>,
+    gauges: Arc<Gauges>,
+}
 
 impl Budget {
     pub fn new(spend: impl Fn(u64) -> Result<(), Stopped> + Send + Sync + 'static) -> Self {
-        Self(Arc::new(spend))
+        Self::showing(&Arc::default(), spend)
+    }
+
+    /// A budget whose users report their progress to these gauges.
+    pub(crate) fn showing(
+        gauges: &Arc<Gauges>,
+        spend: impl Fn(u64) -> Result<(), Stopped> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            spend: Arc::new(spend),
+            gauges: gauges.clone(),
+        }
+    }
+
+    pub(crate) fn gauges(&self) -> &Arc<Gauges> {
+        &self.gauges
     }
 
     pub fn unlimited() -> Self {
@@ -45,7 +65,7 @@ impl Budget {
     /// A part of this budget that ends with [`Stopped::Bound`] after `limit` units.
     pub fn at_most(&self, limit: u64) -> Self {
         let (whole, spent) = (self.clone(), AtomicU64::new(0));
-        Self::new(move |work| {
+        Self::showing(&self.gauges, move |work| {
             whole.spend(work)?;
             if spent.fetch_add(work, Ordering::Relaxed) + work > limit {
                 return Err(Stopped::Bound);
@@ -55,6 +75,6 @@ impl Budget {
     }
 
     pub fn spend(&self, work: u64) -> Result<(), Stopped> {
-        (self.0)(work)
+        (self.spend)(work)
     }
 }

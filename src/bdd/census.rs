@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 
+use super::convert::Converter;
 use super::ctl::Labelling;
 use super::session::{Session, fair_states};
 use crate::budget::{Budget, Stopped};
@@ -9,10 +10,12 @@ use crate::circuit::Lit;
 use crate::formula::Formula;
 
 impl Session {
-    /// The number of reachable states, and the bits of up to `most` of them. With a CTL formula,
-    /// only the fair states that satisfy it. Bits from `own_bits` on do not tell states apart.
+    /// The number of reachable states that meet a condition, and the bits of up to `most` of them.
+    /// With a CTL formula, only the fair states that satisfy it. Bits from `own_bits` on do not
+    /// tell states apart.
     pub fn census(
         &mut self,
+        condition: Lit,
         formula: Option<&Formula<Lit>>,
         own_bits: usize,
         most: usize,
@@ -30,6 +33,7 @@ impl Session {
                 })?;
             }
             let layout = &machine.layout;
+            states = states.and(&Converter::one(&system.aig, layout, condition)?)?;
             let added = system.bit_ids().skip(own_bits).map(|bit| layout.var(bit));
             let added = machine.manager().cube(added)?;
             states = states.exists(&added)?;

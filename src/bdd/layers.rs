@@ -62,6 +62,9 @@ impl Layers {
         let fresh;
         (fresh, self.reached) = widened?;
         self.costs.push(self.spent);
+        if self.direction == Direction::Forward {
+            self.reached.manager().report_depth(self.depth() + 1);
+        }
         if crate::bdd::knob("LOG", 0) > 1 {
             crate::bdd::log(format!(
                 "{:?} layer {} size {} reached {}",

@@ -18,6 +18,7 @@ mod order;
 mod part;
 mod reach;
 mod relation;
+mod sanity;
 mod session;
 mod trial;
 mod walk;

@@ -191,11 +191,7 @@ impl Checker {
     }
 
     fn decoded(&self, run: &Run) -> Trace {
-        let decode = |bits: &Vec<bool>| self.cones.encoding.decode(&self.model, bits);
-        Trace {
-            steps: run.steps.iter().map(decode).collect(),
-            loop_start: run.loop_start,
-        }
+        Trace::decoded(&self.model, &self.cones.encoding, run)
     }
 }
 

@@ -4,37 +4,32 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
 
 use super::complete::complete;
 use super::cones::{Cones, Member};
 use super::race::{Halt, Portfolio};
 use super::{
-    CheckError, Options, Outcome, Reachable, Statistics, Totality, Vacuity, Verdict, limits, values,
+    CheckError, Options, Outcome, Reachable, Statistics, Totality, Verdict, limits, values,
 };
 use crate::bdd::Session;
 use crate::budget::{Budget, Stopped};
-use crate::circuit::{Encoding, Lit, Run};
-use crate::formula::{Formula, Node};
+use crate::circuit::{Encoding, Run};
 use crate::model::{Claim, Domain, ExprId, Extreme, Model, Rejection, Role};
-use crate::sat;
+use crate::progress::Gauges;
 use crate::syntax::Diagnostic;
 use crate::trace::{self, Trace};
-
-/// The least work that the search for vacuity gets. It also gets a share of the checks' time.
-const VACUITY_WORK: u64 = 5000;
 
 /// Checks the properties of one model, and keeps what it learns for the next.
 pub struct Checker {
     pub(super) model: Model,
     pub(super) cones: Cones,
     pub(super) portfolio: Portfolio,
-    statistics: Statistics,
+    pub(super) statistics: Statistics,
     /// False if a limit cut short the search for value errors, which the next check must then finish.
     is_validated: bool,
-    /// What the results so far rule out, and call for.
-    has_initial_state: bool,
-    has_fair_path: bool,
-    needs_fair_path: bool,
+    /// For each property that has been decided, whether it escaped refutation.
+    pub(super) truths: FxHashMap<usize, bool>,
 }
 
 impl Checker {
@@ -49,6 +44,7 @@ impl Checker {
                 ..options.clone()
             },
             memory,
+            Gauges::default(),
         );
         let errors = values::model_errors(&model, &budget);
         let is_validated = errors.is_ok();
@@ -69,9 +65,7 @@ impl Checker {
             portfolio,
             statistics,
             is_validated,
-            has_initial_state: false,
-            has_fair_path: false,
-            needs_fair_path: false,
+            truths: FxHashMap::default(),
         })
     }
 
@@ -98,7 +92,8 @@ impl Checker {
     /// Takes up the options as they are now.
     pub(super) fn renew_budget(&mut self) -> Budget {
         self.cones.memory = self.portfolio.options.memory.unwrap_or(self.cones.memory);
-        self.portfolio.budget = limits::budget(&self.portfolio.options, self.cones.memory);
+        let gauges = self.portfolio.budget.gauges().renewed();
+        self.portfolio.budget = limits::budget(&self.portfolio.options, self.cones.memory, gauges);
         self.portfolio.budget.clone()
     }
 
@@ -123,14 +118,10 @@ impl Checker {
             Err(Halt::Stopped(stopped)) => Verdict::Unknown(stopped),
             Err(Halt::Internal(flaw)) => return Err(CheckError::Internal(flaw)),
         };
-        let is_temporal = matches!(
-            self.model.properties[property].claim,
-            Claim::Ctl(_) | Claim::Ltl(_)
-        );
-        let has_run = matches!(verdict, Verdict::Fails(_));
-        self.has_initial_state |= has_run;
-        self.has_fair_path |= has_run && is_temporal;
-        self.needs_fair_path |= verdict == Verdict::Holds && is_temporal;
+        if !matches!(verdict, Verdict::Unknown(_)) {
+            self.truths
+                .insert(property, !matches!(verdict, Verdict::Fails(_)));
+        }
         Ok(Outcome {
             verdict,
             engine: self.portfolio.winner,
@@ -281,52 +272,6 @@ impl Checker {
         })
     }
 
-    /// Why the properties that have held so far would have held whatever they said, if a short search finds out.
-    pub fn vacuity(&mut self) -> Option<Vacuity> {
-        let started = Instant::now();
-        let searched = self
-            .statistics
-            .phases
-            .get("search")
-            .map_or(0, |time| time.as_micros() as u64);
-        let budget = self.renew_budget().at_most(VACUITY_WORK + searched / 32);
-        let vacuity = self.find_vacuity(&budget).unwrap_or_default();
-        self.statistics.add("vacuity", started.elapsed());
-        vacuity
-    }
-
-    fn find_vacuity(&mut self, budget: &Budget) -> Result<Option<Vacuity>, Stopped> {
-        budget.spend(0)?;
-        let system = &self.cones.encoding.system;
-        if !self.has_initial_state && (!system.init.is_empty() || !system.invar.is_empty()) {
-            let own = system
-                .words
-                .iter()
-                .flat_map(|word| [word.init, word.domain]);
-            let conditions: Vec<Lit> = own
-                .chain(system.init.iter().chain(&system.invar).copied())
-                .collect();
-            if sat::satisfy(&system.aig, &conditions, budget)?.is_none() {
-                return Ok(Some(Vacuity::NoInitialState));
-            }
-        }
-        if self.has_fair_path || !self.needs_fair_path || system.always_goes_on() {
-            return Ok(None);
-        }
-        let mut never = Formula::new();
-        never.add(Node::Atom(Lit::FALSE));
-        let group = &mut self
-            .cones
-            .of_fairness(&self.model, &self.portfolio.options)
-            .group;
-        group.want_traces(false);
-        Ok(group
-            .arena
-            .ask(|session| session.refute(&never, false, budget))?
-            .is_none()
-            .then_some(Vacuity::NoFairPath))
-    }
-
     /// The names of the variables, in the order that the BDD engine last had them.
     pub fn variable_order(&self) -> Vec<String> {
         self.cones.variable_order(&self.model)
@@ -341,14 +286,7 @@ impl Checker {
 }
 
 fn replayed(model: &Model, encoding: &Encoding, run: &Run, claim: &Claim) -> Result<Trace, Halt> {
-    let trace = Trace {
-        steps: run
-            .steps
-            .iter()
-            .map(|bits| encoding.decode(model, bits))
-            .collect(),
-        loop_start: run.loop_start,
-    };
+    let trace = Trace::decoded(model, encoding, run);
     trace::replay(model, &trace, claim).map_err(|mismatch| {
         Halt::Internal(format!("a counterexample does not replay: {mismatch}"))
     })?;

@@ -8,6 +8,10 @@ use crate::bdd::{Setup, Usage};
 use crate::circuit::{BitId, Cone, Constants, Encoding, Influence, Lit};
 use crate::model::{Claim, Model, VarId};
 
+/// A few small cones outlive their properties, for the diagnosis to use.
+const MOST_KEPT: usize = 8;
+const MOST_NODES_KEPT: u64 = 20_000;
+
 pub struct Member {
     pub group: Group,
     /// Its system has moved into the group.
@@ -15,7 +19,7 @@ pub struct Member {
     words: Vec<bool>,
     /// The properties that it was made for and that have not been checked yet.
     waiting: Vec<usize>,
-    is_fair: bool,
+    pub is_fair: bool,
 }
 
 pub struct Cones {
@@ -23,7 +27,7 @@ pub struct Cones {
     pub constants: Constants,
     /// Groups of properties that have no cone yet.
     planned: Vec<Vec<usize>>,
-    members: Vec<Member>,
+    pub members: Vec<Member>,
     pub memory: u64,
     past_usage: Usage,
 }
@@ -133,14 +137,10 @@ impl Cones {
         &mut self.members[position]
     }
 
-    /// Any cone with the fairness conditions, preferably one that the BDD engine has worked on.
-    pub fn of_fairness(&mut self, model: &Model, options: &Options) -> &mut Member {
-        let known = self
-            .members
-            .iter()
-            .position(|member| member.is_fair && member.group.order().is_some());
-        let position = known.unwrap_or_else(|| self.add(model, options, &[], true, Vec::new()));
-        &mut self.members[position]
+    /// About what it takes to cut a cone, order its bits and start a manager, which report no work.
+    pub fn set_up_work(&self) -> usize {
+        let system = &self.encoding.system;
+        100 + system.aig.gates().len() / 4 + 2 * system.bits.len()
     }
 
     fn add(
@@ -151,12 +151,27 @@ impl Cones {
         is_fair: bool,
         waiting: Vec<usize>,
     ) -> usize {
-        for finished in self
-            .members
-            .extract_if(.., |member| member.waiting.is_empty())
-        {
+        let is_crowded = self.members.len() >= MOST_KEPT;
+        let is_spent = |member: &mut Member| {
+            member.waiting.is_empty()
+                && (is_crowded || member.group.usage().peak_nodes > MOST_NODES_KEPT)
+        };
+        for finished in self.members.extract_if(.., is_spent) {
             self.past_usage = self.past_usage.with(finished.group.usage());
         }
+        let member = self.member(model, options, roots, is_fair, waiting);
+        self.members.push(member);
+        self.members.len() - 1
+    }
+
+    pub fn member(
+        &self,
+        model: &Model,
+        options: &Options,
+        roots: &[Lit],
+        is_fair: bool,
+        waiting: Vec<usize>,
+    ) -> Member {
         let influence = Influence::of(
             &self.encoding.system,
             &self.constants,
@@ -179,14 +194,13 @@ impl Cones {
             },
             waiting.len() > 1,
         );
-        self.members.push(Member {
+        Member {
             group,
             cone,
             words: influence.words,
             waiting,
             is_fair,
-        });
-        self.members.len() - 1
+        }
     }
 
     pub fn setup(&self, options: &Options) -> Setup {

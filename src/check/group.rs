@@ -24,7 +24,7 @@ pub struct Arena {
 pub struct Group {
     pub arena: Arena,
     /// Whether the arena will answer more than one question.
-    is_shared: bool,
+    pub is_shared: bool,
     /// What the arenas of single products used.
     past_usage: Usage,
 }
@@ -57,6 +57,10 @@ impl Arena {
             self.session = None;
         }
         answer
+    }
+
+    pub fn has_session(&self) -> bool {
+        self.session.is_some()
     }
 
     fn usage(&self) -> Usage {

@@ -1,11 +1,13 @@
 //! The caller's limits on time and memory, as a budget.
 
 use std::fs;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::Options;
 use crate::budget::{Budget, Stopped};
+use crate::progress::Gauges;
 
 const WORK_PER_MEMORY_READING: u64 = 2000;
 /// Assumed where the system does not say.
@@ -20,13 +22,14 @@ pub fn memory_limit(options: &Options) -> u64 {
 
 /// Stops at the deadline, on an interrupt, or when the process occupies most of `memory`. The
 /// rest is left for the table that an engine may double before it next reports.
-pub fn budget(options: &Options, memory: u64) -> Budget {
+pub fn budget(options: &Options, memory: u64, gauges: Gauges) -> Budget {
+    let (gauges, observer) = (Arc::new(gauges), options.observer.clone());
     let (interrupt, deadline, since_reading) = (
         options.interrupt.clone(),
         options.deadline,
         AtomicU64::new(0),
     );
-    let budget = Budget::new(move |work| {
+    let budget = Budget::showing(&gauges.clone(), move |work| {
         if interrupt.load(Relaxed) {
             return Err(Stopped::Cancelled);
         }
@@ -35,6 +38,9 @@ pub fn budget(options: &Options, memory: u64) -> Budget {
         }
         if since_reading.fetch_add(work, Relaxed) + work >= WORK_PER_MEMORY_READING {
             since_reading.store(0, Relaxed);
+            if let Some(observer) = &observer {
+                observer.tell(gauges.read());
+            }
             if resident_memory().is_some_and(|resident| resident > memory / 4 * 3) {
                 return Err(Stopped::Memory);
             }

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use crate::bdd::Tuning;
+use crate::progress::Observer;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -30,13 +31,17 @@ pub struct Options {
     pub memory: Option<u64>,
     /// While this is set, checks stop and report that they were interrupted.
     pub interrupt: Arc<AtomicBool>,
+    /// Is told how far a long check has got.
+    pub observer: Option<Observer>,
     /// Names of variables or their bits, to start the BDD order with.
     pub order: Vec<String>,
     /// The most work for one question, in units of about a microsecond. Unlike a deadline, it
     /// gives the same result on every run with one job.
     pub work_limit: Option<u64>,
     /// The work that the BDD engine does alone before the others start.
+    #[doc(hidden)]
     pub head_start: u64,
+    #[doc(hidden)]
     pub tuning: Tuning,
 }
 
@@ -49,6 +54,7 @@ impl Default for Options {
             deadline: None,
             memory: None,
             interrupt: Arc::default(),
+            observer: None,
             order: Vec::new(),
             work_limit: None,
             head_start: crate::bdd::knob("HEAD", 10_000),

@@ -50,11 +50,3 @@ pub struct Totality {
     pub stuck: Option<Vec<Value>>,
     pub reachable_stuck: Option<Vec<Value>>,
 }
-
-/// Why properties hold whatever they say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Vacuity {
-    NoInitialState,
-    /// Affects all but invariants.
-    NoFairPath,
-}

@@ -186,7 +186,7 @@ impl Portfolio {
 impl Field {
     fn bdd_budget(self: &Arc<Self>, head_start: u64) -> Budget {
         let (field, spent) = (self.clone(), AtomicU64::new(0));
-        Budget::new(move |work| {
+        Budget::showing(self.limits.gauges(), move |work| {
             if spent.fetch_add(work, Relaxed) + work >= head_start {
                 field.start().spend(0, work)?;
             }
@@ -228,7 +228,7 @@ impl Field {
     fn run(self: Arc<Self>, racer: usize, finishes: &Sender<Finish>) {
         let (method, turns) = (self.methods[racer - 1].0, self.start());
         let field = self.clone();
-        let budget = Budget::new(move |work| {
+        let budget = Budget::showing(self.limits.gauges(), move |work| {
             field
                 .start()
                 .spend(racer, work)

@@ -15,6 +15,8 @@ use crate::syntax::Diagnostic;
 
 pub enum StateSet<'a> {
     Reachable,
+    /// The reachable states that meet a condition.
+    Meeting(ExprId),
     /// The reachable states that start a fair path.
     Fair,
     /// The fair states that satisfy a CTL formula.
@@ -33,7 +35,7 @@ impl Checker {
     pub fn states(&mut self, set: &StateSet, most: usize) -> Result<States, Stopped> {
         let budget = self.renew_budget();
         let formula = match set {
-            StateSet::Reachable => None,
+            StateSet::Reachable | StateSet::Meeting(_) => None,
             StateSet::Fair => {
                 let mut any = Formula::new();
                 any.add(Node::Atom(Lit::TRUE));
@@ -41,7 +43,15 @@ impl Checker {
             }
             StateSet::Satisfying(formula) => Some(formula.map(|atom| self.predicate(atom))),
         };
-        let atoms: Vec<Lit> = formula.iter().flat_map(Formula::atoms).collect();
+        let condition = match set {
+            StateSet::Meeting(condition) => self.predicate(*condition),
+            _ => Lit::TRUE,
+        };
+        let atoms: Vec<Lit> = formula
+            .iter()
+            .flat_map(Formula::atoms)
+            .chain([condition])
+            .collect();
         let mut cone = self.cone_of_all_states(&atoms, formula.is_some());
         let formula = formula.map(|formula| formula.map(|atom| cone.lit(atom)));
         let setup = Setup {
@@ -49,7 +59,13 @@ impl Checker {
             ..self.cones.setup(&self.portfolio.options)
         };
         let mut session = Session::new(Arc::new(std::mem::take(&mut cone.system)), setup)?;
-        let (count, listed) = session.census(formula.as_ref(), cone.origin.len(), most, &budget)?;
+        let (count, listed) = session.census(
+            cone.lit(condition),
+            formula.as_ref(),
+            cone.origin.len(),
+            most,
+            &budget,
+        )?;
         let (encoding, constants) = (&self.cones.encoding, &self.cones.constants);
         let bits = encoding.system.bits.iter();
         let mut whole: Vec<bool> = bits

@@ -5,6 +5,7 @@
 //! not. Types and small simulations clear nearly every suspect, and one query settles the rest.
 
 mod message;
+mod reach;
 mod shield;
 #[cfg(test)]
 mod tests;
@@ -40,7 +41,7 @@ pub enum Cause {
 
 /// The value errors of the model apart from its properties, in source order.
 pub fn model_errors(model: &Model, budget: &Budget) -> Result<Vec<Diagnostic>, Stopped> {
-    Ok(describe(model, &find_in_model(model, budget)?))
+    Ok(describe(model, &find_in_model(model, budget)?, budget))
 }
 
 /// The value errors of one property.
@@ -49,11 +50,18 @@ pub fn property_errors(
     property: &Property,
     budget: &Budget,
 ) -> Result<Vec<Diagnostic>, Stopped> {
-    Ok(describe(model, &find_in_property(model, property, budget)?))
+    Ok(describe(
+        model,
+        &find_in_property(model, property, budget)?,
+        budget,
+    ))
 }
 
-fn describe(model: &Model, errors: &[ValueError]) -> Vec<Diagnostic> {
-    errors.iter().map(|error| error.diagnostic(model)).collect()
+fn describe(model: &Model, errors: &[ValueError], budget: &Budget) -> Vec<Diagnostic> {
+    let errors = errors.iter().zip(reach::search(model, errors, budget));
+    errors
+        .map(|(error, reach)| error.diagnostic(model, reach))
+        .collect()
 }
 
 /// [`model_errors`], with their witnesses.

@@ -114,6 +114,10 @@ impl Cone {
         cone
     }
 
+    pub fn has(&self, lit: Lit) -> bool {
+        self.copies.get(lit.node()).is_some_and(Option::is_some)
+    }
+
     /// The cone's form of a literal that it was made for.
     pub fn lit(&self, lit: Lit) -> Lit {
         self.copies[lit.node()]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rusmv::budget::Stopped;
-use rusmv::check::{CheckError, Checker, Options, Verdict};
+use rusmv::check::{CheckError, Checker, Effort, Options, Verdict};
 use rusmv::formula::{Connective, Formula, Mode, Node};
 use rusmv::model::{Claim, Dialect, ExprId, Model, PropertyKind, Rejection};
 use rusmv::report;
@@ -16,7 +16,9 @@ use super::flags::Flags;
 use super::limits::{self, Limits};
 use super::load::{self, Preprocessors};
 use super::outputs::{Outputs, Recorder};
-use super::{files, terminal};
+use super::sanity::{self, Sanity};
+use super::states::Query;
+use super::{files, progress, terminal};
 use crate::shell;
 
 #[derive(Args)]
@@ -25,6 +27,10 @@ pub struct Arguments {
     model: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
+    #[command(flatten)]
+    sanity: Sanity,
+    #[command(flatten)]
+    query: Query,
     /// Print the engine and time of each result, and other figures, on stderr
     #[arg(long)]
     stats: bool,
@@ -128,12 +134,15 @@ fn check_model(
     }
     let chosen = recorder.choose(&model, choose_properties(&model, flags)?)?;
     limits::catch_interrupt(&options);
-    let checker = Checker::new(model, options)?;
+    let mut checker = progress::during("encoding", || Checker::new(model, options))?;
     if let Some(path) = &flags.flat_output {
         files::replace(path, report::flat_model(checker.model())?.as_bytes())?;
     }
     if let Some(path) = &flags.boolean_output {
         files::replace(path, report::boolean_model(checker.model())?.as_bytes())?;
+    }
+    if let Some(formula) = &arguments.query.states {
+        return Ok(arguments.query.run(formula, &mut checker, &mut out)?);
     }
     if flags.bounded {
         return match shell::run_bounded(checker, &chosen, flags) {
@@ -147,6 +156,7 @@ fn check_model(
         out,
         recorder,
         flags,
+        sanity: &arguments.sanity,
         stats: arguments.stats,
         traces: 0,
         status: Status::Success,
@@ -197,6 +207,7 @@ struct Batch<'a, 'b> {
     out: BufWriter<Box<dyn Write>>,
     recorder: &'a mut Recorder<'b>,
     flags: &'a Flags,
+    sanity: &'a Sanity,
     stats: bool,
     /// How many counterexamples have been printed.
     traces: usize,
@@ -206,7 +217,7 @@ struct Batch<'a, 'b> {
 impl Batch<'_, '_> {
     fn run(&mut self, chosen: &[usize]) -> Result<(), Abort> {
         if self.flags.totality {
-            match self.checker.totality() {
+            match progress::during("deadlocks", || self.checker.totality()) {
                 Ok(totality) => {
                     self.recorder
                         .record_totality(self.checker.model(), &totality);
@@ -221,7 +232,7 @@ impl Batch<'_, '_> {
             self.check(*index)?;
         }
         if self.flags.reachable {
-            match self.checker.reachable() {
+            match progress::during("reachable states", || self.checker.reachable()) {
                 Ok(reachable) => {
                     self.recorder.record_reachable(&reachable);
                     report::write_reachable(&mut self.out, &reachable)?;
@@ -230,10 +241,7 @@ impl Batch<'_, '_> {
             }
             self.out.flush()?;
         }
-        let diagnosis = self.checker.diagnose(chosen, rusmv::check::Effort::Quick);
-        self.recorder
-            .record_diagnosis(self.checker.model(), &diagnosis);
-        terminal::warn_of_vacuity(&mut self.checker, chosen);
+        self.diagnose(chosen)?;
         if let Some(path) = &self.flags.order_output {
             let lines = load::order_text(self.checker.variable_order());
             files::replace(path, lines.as_bytes())?;
@@ -245,7 +253,10 @@ impl Batch<'_, '_> {
     }
 
     fn check(&mut self, index: usize) -> Result<(), Abort> {
-        let outcome = self.checker.check(index).map_err(|error| match error {
+        let outcome = progress::during(format_args!("property {index}"), || {
+            self.checker.check(index)
+        });
+        let outcome = outcome.map_err(|error| match error {
             CheckError::Property(diagnostics) => {
                 terminal::diagnostics(&self.checker.model().sources, &diagnostics);
                 Abort::Rejected
@@ -284,6 +295,23 @@ impl Batch<'_, '_> {
                 "property {index} is false, but a limit cut its counterexample short"
             )),
             _ => {}
+        }
+        Ok(())
+    }
+
+    fn diagnose(&mut self, chosen: &[usize]) -> Result<(), Abort> {
+        let effort = self.sanity.effort();
+        let diagnosis = sanity::diagnose(&mut self.checker, chosen, effort);
+        self.recorder
+            .record_diagnosis(self.checker.model(), &diagnosis);
+        if let Some(flaw) = &diagnosis.flaw {
+            return Err(Abort::Internal(flaw.clone()));
+        }
+        if let (Effort::Full, Some(reason)) = (effort, diagnosis.unfinished) {
+            self.leave_undecided("a part of the diagnosis", reason);
+        }
+        if self.sanity.fail_on_vacuous && chosen.iter().any(|&index| diagnosis.is_vacuous(index)) {
+            self.status = Status::False;
         }
         Ok(())
     }

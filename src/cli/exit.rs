@@ -19,7 +19,7 @@ pub enum Status {
     Help,
     /// A limit or an interrupt left something unknown.
     Undecided,
-    /// Under `--fail-on-false`, a property is false.
+    /// Under `--fail-on-false` a property is false, or under `--fail-on-vacuous` one is vacuous.
     False,
     Internal,
     /// The reader of the output went away. A shell reports the same for SIGPIPE.

@@ -49,6 +49,7 @@ impl Limits {
                 .timeout
                 .and_then(|time| Instant::now().checked_add(time)),
             memory: self.memory,
+            observer: super::progress::observer(),
             ..Options::default()
         }
     }

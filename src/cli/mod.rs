@@ -10,7 +10,10 @@ mod manual;
 mod merge;
 mod outputs;
 mod paint;
+pub mod progress;
 mod regress;
+pub mod sanity;
+mod states;
 pub mod terminal;
 mod wsa;
 

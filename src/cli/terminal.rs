@@ -4,8 +4,6 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
 
-use rusmv::check::{Checker, Vacuity};
-use rusmv::model::PropertyKind;
 use rusmv::report::document::{Message, Severity};
 use rusmv::syntax::{Diagnostic, Sources};
 
@@ -69,7 +67,6 @@ pub fn internal_error(message: impl Display) {
 /// Shows each diagnostic with its excerpt. A program that reads stderr first gets NuSMV's line.
 pub fn diagnostics(sources: &Sources, diagnostics: &[Diagnostic]) {
     let is_terminal = io::stderr().is_terminal();
-    let colour = paint::has_colour(&io::stderr());
     for diagnostic in diagnostics {
         transcribe(|| Message::new(sources, diagnostic));
         if !is_terminal && let Some((span, _)) = diagnostic.labels.first() {
@@ -79,37 +76,20 @@ pub fn diagnostics(sources: &Sources, diagnostics: &[Diagnostic]) {
                 place.file, place.line
             ));
         }
-        say(format_args!(
-            "{}\n",
-            diagnostic.render(sources, colour).trim_end()
-        ));
+        excerpt(sources, diagnostic);
     }
+}
+
+/// Shows a diagnostic without NuSMV's line, which its clients would take for an error.
+pub fn excerpt(sources: &Sources, diagnostic: &Diagnostic) {
+    let colour = paint::has_colour(&io::stderr());
+    let text = diagnostic.render(sources, colour);
+    say(format_args!("{}\n", text.trim_end()));
 }
 
 /// Closes a failed batch run with the words that NuSMV's clients look for.
 pub fn abort_batch() {
     if !io::stderr().is_terminal() {
         say("Aborting batch mode");
-    }
-}
-
-/// Says so if the properties that were just checked hold for want of states or paths.
-pub fn warn_of_vacuity(checker: &mut Checker, chosen: &[usize]) {
-    let properties = &checker.model().properties;
-    let needs_paths = |index: &usize| properties[*index].kind != PropertyKind::Invariant;
-    let needs_paths = chosen.iter().any(needs_paths);
-    if chosen.is_empty() {
-        return;
-    }
-    match checker.vacuity() {
-        Some(Vacuity::NoInitialState) => warning(
-            "the model has no initial state, so every property holds vacuously\n  \
-             INIT, INVAR and the assignments contradict one another.",
-        ),
-        Some(Vacuity::NoFairPath) if needs_paths => warning(
-            "the model has no fair infinite path, so every CTL and LTL property holds vacuously\n  \
-             Each run deadlocks or breaks a fairness condition. -ctt looks for deadlocks.",
-        ),
-        _ => {}
     }
 }

@@ -39,6 +39,12 @@ pub struct Model {
 }
 
 impl Model {
+    /// The variable with this full name, such as `cache[0].state`.
+    pub fn find_variable(&self, name: &str) -> Option<VarId> {
+        let index = self.variables.iter().position(|own| own.name == name)?;
+        Some(VarId(index as u32))
+    }
+
     /// A value as a trace shows it.
     pub fn show(&self, value: &Value) -> String {
         match value {

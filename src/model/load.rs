@@ -1,5 +1,7 @@
 //! The ways into the front end.
 
+use std::fmt;
+
 use super::elaborate::elaborate;
 use super::{Claim, ExprId, Model, Property, PropertyKind, Reads};
 use crate::syntax::module::{self, Statement};
@@ -21,6 +23,22 @@ pub struct Rejection {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
 }
+
+/// Every diagnostic, with its excerpt of the source.
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let render = |diagnostic: &Diagnostic| diagnostic.render(&self.sources, false);
+        f.write_str(
+            self.diagnostics
+                .iter()
+                .map(render)
+                .collect::<String>()
+                .trim_end(),
+        )
+    }
+}
+
+impl std::error::Error for Rejection {}
 
 impl Model {
     /// Reads a model file; `name` is what messages call it.

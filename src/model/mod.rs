@@ -15,7 +15,7 @@ mod nearness;
 mod tests;
 mod value;
 
-pub use elaborate::{Part, PartMeaning, Parts};
+pub use elaborate::{Branch, Part, PartMeaning, Parts, Premise};
 pub use eval::{Evaluator, Failed, Member};
 pub use expr::{BinaryOp, Expr, ExprId, Exprs, Failure, Type, UnaryOp};
 pub use flat::{

@@ -4,6 +4,7 @@ mod bmc;
 mod cadical;
 mod choose;
 mod cnf;
+mod conflict;
 mod ic3;
 mod induction;
 mod lanes;
@@ -20,6 +21,7 @@ mod unroll;
 pub use bmc::Bmc;
 pub use cadical::satisfy;
 pub use choose::{distinct_solutions, nearest_solution};
+pub use conflict::conflict;
 use simplify::Simplified;
 pub use step::InductiveStep;
 

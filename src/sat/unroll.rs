@@ -57,6 +57,7 @@ impl Unrolling {
         if self.aig.gates().len() + time * self.netlist.latches.len() > MOST_NODES {
             return Err(Stopped::Bound);
         }
+        self.budget.gauges().raise_bound(time);
         self.budget.spend(5 + gates as u64 / 16)?;
         let mut known = vec![None; gates];
         for latch in &self.netlist.latches {

@@ -10,7 +10,9 @@ use super::arguments::Arguments;
 use super::console::Console;
 use super::work::Work;
 use super::{Done, properties, traces};
+use crate::cli::sanity;
 use crate::cli::terminal;
+use rusmv::Effort;
 
 /// How much of a formula `prop_print_method truncated` prints.
 const TRUNCATED_LENGTH: usize = 40;
@@ -75,7 +77,10 @@ pub fn check_all(work: &mut Work, console: &mut Console, chosen: &[usize]) -> Do
         )?;
     }
     console.flush()?;
-    terminal::warn_of_vacuity(&mut work.checker, chosen);
+    let diagnosis = sanity::diagnose(&mut work.checker, chosen, Effort::Quick);
+    diagnosis
+        .flaw
+        .inspect(|flaw| terminal::internal_error(flaw));
     Ok(())
 }
 

@@ -8,7 +8,8 @@ mod saved_values;
 mod timeline;
 mod xml;
 
-use crate::model::Value;
+use crate::circuit::{Encoding, Run};
+use crate::model::{Model, Value};
 pub use blame::{Judged, Moment};
 pub use prefix::prefix_breaks;
 pub use replay::{Mismatch, check_run, replay};
@@ -24,4 +25,15 @@ pub struct Trace {
     pub steps: Vec<Vec<Value>>,
     /// For a lasso, the earlier entry whose state the last one repeats.
     pub loop_start: Option<usize>,
+}
+
+impl Trace {
+    /// A run of the whole system, in the variables of its model.
+    pub(crate) fn decoded(model: &Model, encoding: &Encoding, run: &Run) -> Self {
+        let steps = run.steps.iter().map(|bits| encoding.decode(model, bits));
+        Self {
+            steps: steps.collect(),
+            loop_start: run.loop_start,
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::ops::Range;
 
-use rusmv::check::{Checker, Engine, Options, Vacuity, Verdict};
+use rusmv::check::{Checker, Engine, Options, Verdict};
 use rusmv::model::{Dialect, Model};
 use rusmv::trace;
 
@@ -95,11 +95,6 @@ fn compare(text: &str, options: &Options) -> Result<(), String> {
             .totality()
             .map(|totality| totality.reachable_stuck.is_some());
         require!(got == Ok(machine.can_deadlock()), "deadlock: {got:?}");
-    }
-    match checker.vacuity() {
-        Some(Vacuity::NoInitialState) => require!(!machine.has_initial_state(), "an initial state"),
-        Some(Vacuity::NoFairPath) => require!(!machine.has_fair_path(), "a fair path"),
-        None => {}
     }
     Ok(())
 }

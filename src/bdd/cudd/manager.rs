@@ -114,6 +114,7 @@ impl Inner {
     /// Reports work, and says whether to stop.
     pub fn charge(&self, work: u64) -> bool {
         self.work.set(self.work.get() + work);
+        (self.budget.borrow().gauges()).add_bdd_work(work, self.live_nodes());
         if let Err(stopped) = self.budget.borrow().spend(work) {
             self.stopped.set(Some(stopped));
         }
@@ -248,6 +249,10 @@ impl Manager {
         self.0.charge(work);
         let overdue = (self.work() > self.0.work_limit.get()).then_some(Stopped::Bound);
         self.0.stopped.take().or(overdue).map_or(Ok(()), Err)
+    }
+
+    pub fn report_depth(&self, depth: usize) {
+        self.0.budget.borrow().gauges().set_depth(depth);
     }
 
     /// All the work that has been done here.

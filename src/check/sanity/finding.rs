@@ -21,6 +21,8 @@ pub struct Diagnosis {
     pub findings: Vec<Finding>,
     /// Why some question was left open, so that there may be more to find.
     pub unfinished: Option<Stopped>,
+    /// An engine's evidence that did not pass its check, which is a bug in this library.
+    pub flaw: Option<String>,
 }
 
 /// One such reason.

@@ -1,5 +1,6 @@
 //! The words for a value error.
 
+use super::reach::Reach;
 use super::{Cause, ValueError};
 use crate::circuit::{Binding, Moment};
 use crate::model::{Domain, Failure, Model};
@@ -11,7 +12,7 @@ const MOST_IN_NOTE: usize = 16;
 const LONGEST_ENUMERATION: usize = 8;
 
 impl ValueError {
-    pub fn diagnostic(&self, model: &Model) -> Diagnostic {
+    pub(super) fn diagnostic(&self, model: &Model, reach: Option<Reach>) -> Diagnostic {
         let (cause, comma, remark, fix) = match &self.cause {
             Cause::Failure(failure, _) => {
                 let (cause, remark, fix) = failure_words(*failure);
@@ -44,7 +45,16 @@ impl ValueError {
             diagnostic = diagnostic.at(self.span, "the value is needed here");
         }
         if !self.witness.is_empty() {
-            diagnostic = diagnostic.note("all declared values count, reachable or not");
+            let state = show_bindings(model, &self.state(model));
+            diagnostic = diagnostic.note(match reach {
+                None => "all declared values count, reachable or not".to_owned(),
+                Some(Reach::Never) => {
+                    format!("no run reaches {state}, but all declared values count")
+                }
+                Some(Reach::After(0)) => format!("a run can start with {state}"),
+                Some(Reach::After(1)) => format!("a run reaches {state} in 1 step"),
+                Some(Reach::After(steps)) => format!("a run reaches {state} in {steps} steps"),
+            });
         }
         diagnostic.note(fix)
     }

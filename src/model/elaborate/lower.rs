@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::names::EntryId;
 use super::types::Kind;
-use super::{Elaborator, Item, Lowered, Reported, collect_all};
+use super::{Case, Elaborator, Item, Lowered, Reported, Written, collect_all};
 use crate::formula::Mode;
 use crate::model::{ExprId, Exprs, Failure, Value};
 use crate::syntax::psl::Psl;
@@ -54,8 +54,8 @@ impl Elaborator<'_> {
                 self.binary(operator, a?, b?, term)?
             }
             Term::Bits(word, high, low) => self.bits(word, high, low, scope, span)?,
-            Term::Conditional(guard, a, b) => return self.branches(&[guard, a, b], scope, span),
-            Term::Case(_) => return self.branches(&self.tree().operands(term), scope, span),
+            Term::Conditional(guard, a, b) => return self.branches(&[guard, a, b], term, scope),
+            Term::Case(_) => return self.branches(&self.tree().operands(term), term, scope),
             Term::Call(function, list) => return self.call(function, list, scope, term),
             Term::Array(list) => return self.array_literal(list, scope),
             Term::Temporal(mode, ..) | Term::Until(mode, ..) => {
@@ -65,7 +65,7 @@ impl Elaborator<'_> {
                 );
             }
             Term::Psl(index) => match *self.tree().psl(index) {
-                Psl::Conditional(guard, a, b) => return self.branches(&[guard, a, b], scope, span),
+                Psl::Conditional(guard, a, b) => return self.branches(&[guard, a, b], term, scope),
                 Psl::Select(word, high, low) => self.bits(word, high, low, scope, span)?,
                 _ => return Err(self.misplaced_temporal(term, "PSLSPEC")),
             },
@@ -125,7 +125,7 @@ impl Elaborator<'_> {
     }
 
     /// Lowers guards and values, given in turn. A value that is left over is the default.
-    fn branches(&mut self, terms: &[TermId], scope: EntryId, span: Span) -> Lowered<Item> {
+    fn branches(&mut self, terms: &[TermId], whole: TermId, scope: EntryId) -> Lowered<Item> {
         let arms = terms.chunks(2).map(|arm| {
             let (&value, guard) = arm.split_last().expect("a chunk is not empty");
             let guard = guard.first().map(|&guard| self.condition(guard, scope));
@@ -134,8 +134,13 @@ impl Elaborator<'_> {
         });
         let arms = collect_all(arms)?;
         self.require_alike(arms.iter().map(|&(_, item, term)| (item, term)), "branches")?;
+        if let Term::Case(_) = self.tree()[whole] {
+            let guards = arms.iter().filter_map(|&(guard, ..)| guard).collect();
+            let written = Written(whole, scope);
+            self.model.hierarchy.cases.push(Case { written, guards });
+        }
         let arms = arms.into_iter().map(|(guard, item, _)| (guard, item));
-        Ok(self.chain(arms, Failure::CaseGap, span))
+        Ok(self.chain(arms, Failure::CaseGap, self.span(whole)))
     }
 
     /// The first item whose guard holds; `failure` if none does. All items have the same shape.

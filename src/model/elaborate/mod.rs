@@ -5,6 +5,7 @@
 
 mod arrays;
 mod assign;
+mod cases;
 mod functions;
 mod instantiate;
 mod lower;
@@ -13,6 +14,7 @@ mod names;
 mod operators;
 mod parts;
 mod placement;
+mod premises;
 mod property;
 mod psl;
 mod resolve;
@@ -24,10 +26,13 @@ mod variables;
 use rustc_hash::FxHashMap;
 
 use self::arrays::{Array, ArrayId};
+pub use self::cases::Branch;
+use self::cases::Case;
 use self::mentions::Reader;
 pub use self::mentions::{Mentions, Written};
 use self::names::{EntryId, Names};
 pub use self::parts::{Part, PartMeaning, Parts};
+pub use self::premises::Premise;
 use super::{Dialect, ExprId, Model, SymbolId};
 use crate::syntax::tree::{Name, TermId, Tree};
 use crate::syntax::{Diagnostic, MOST_ERRORS, Span};
@@ -44,6 +49,7 @@ pub struct Hierarchy {
     shifted: FxHashMap<ExprId, ExprId>,
     /// The terms outside DEFINEs and properties, from which cones are sized.
     readers: Vec<(Reader, Written)>,
+    cases: Vec<Case>,
 }
 
 /// What an expression is lowered to.

@@ -131,7 +131,12 @@ impl Elaborator<'_> {
         })
     }
 
-    fn formula(&mut self, term: TermId, site: Site, scope: EntryId) -> Lowered<Formula<ExprId>> {
+    pub(super) fn formula(
+        &mut self,
+        term: TermId,
+        site: Site,
+        scope: EntryId,
+    ) -> Lowered<Formula<ExprId>> {
         let mut translation = Translation::new(self, site, scope);
         let root = translation.node(term)?;
         let mut formula = translation.formula;

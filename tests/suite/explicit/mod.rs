@@ -157,6 +157,35 @@ impl<'a> Machine<'a> {
         self.fair.contains(&true)
     }
 
+    /// Whether a condition is true in a reachable state, or on a step if it reads one.
+    pub fn ever_meets(&self, condition: ExprId) -> bool {
+        let mut evaluator = Evaluator::new(&self.model.exprs, [condition]);
+        let mut meets = |now: &[Value], next: &[Value]| {
+            evaluator.run(now, next);
+            evaluator.holds(condition)
+        };
+        let reads = self.model.exprs.reads(condition);
+        if reads.input || reads.next {
+            let mut steps = self.departures.iter().zip(&self.graph.edges);
+            return steps.any(|(now, edge)| meets(now, &self.states[edge.to]));
+        }
+        self.reachable_states().any(|state| meets(state, state))
+    }
+
+    pub fn values_never_held(&self, variable: usize) -> Vec<Value> {
+        let mut values = values(&self.model.variables[variable].domain);
+        values.retain(|value| {
+            self.reachable_states()
+                .all(|state| state[variable] != *value)
+        });
+        values
+    }
+
+    fn reachable_states(&self) -> impl Iterator<Item = &Vec<Value>> {
+        let states = self.states.iter().zip(&self.depths);
+        states.filter_map(|(state, depth)| depth.map(|_| state))
+    }
+
     fn shortest_breach(&self, condition: ExprId, reads: Reads) -> Option<usize> {
         if reads.input || reads.next {
             let edges = self.graph.edges.iter().zip(self.on_edges(condition));

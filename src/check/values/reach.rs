@@ -1,0 +1,105 @@
+//! Whether a run reaches the values that bring an error about.
+//!
+//! The circuit gives a failing expression some value, so it has all the runs of the model and
+//! perhaps more. What it cannot reach is unreachable; a run that it finds must pass the evaluator.
+
+use super::ValueError;
+use crate::budget::{Budget, Stopped};
+use crate::check::complete::complete;
+use crate::check::cones::{Cones, Member};
+use crate::check::{Options, limits};
+use crate::circuit::{Binding, Goal, Moment};
+use crate::model::{Model, Role};
+use crate::trace::{Trace, check_run};
+
+/// The work that all the errors of a model get.
+const WORK: u64 = 200_000;
+
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Never,
+    /// In a shortest run of this many steps.
+    After(usize),
+}
+
+impl ValueError {
+    /// The part of the witness that speaks of one state.
+    pub(super) fn state(&self, model: &Model) -> Vec<Binding> {
+        let is_of_state = |binding: &&Binding| {
+            binding.moment == Moment::Now
+                && model.variables[binding.variable.index()].role != Role::Input
+        };
+        self.witness.iter().filter(is_of_state).cloned().collect()
+    }
+
+    /// Whether it leaves open which states exist or are initial.
+    fn spoils_states(&self, model: &Model) -> bool {
+        let assignments = model.variables.iter().flat_map(|variable| {
+            let choice = variable
+                .always
+                .filter(|rule| model.exprs.is_set(rule.value));
+            variable.init.into_iter().chain(choice)
+        });
+        let constraints = model.init.iter().chain(&model.invar);
+        (assignments.map(|assignment| assignment.span))
+            .chain(constraints.map(|constraint| constraint.span))
+            .any(|span| span == self.span)
+    }
+}
+
+/// For each error, the answer if a short search finds it.
+pub fn search(model: &Model, errors: &[ValueError], budget: &Budget) -> Vec<Option<Reach>> {
+    let is_worthwhile = errors.iter().any(|error| !error.state(model).is_empty())
+        && !errors.iter().any(|error| error.spoils_states(model));
+    if !is_worthwhile {
+        return vec![None; errors.len()];
+    }
+    let (options, budget) = (Options::default(), budget.at_most(WORK));
+    let mut cones = Cones::new(model, limits::memory_limit(&options));
+    let reach = |error| reach(model, &mut cones, &options, error, &budget).unwrap_or_default();
+    errors.iter().map(reach).collect()
+}
+
+fn reach(
+    model: &Model,
+    cones: &mut Cones,
+    options: &Options,
+    error: &ValueError,
+    budget: &Budget,
+) -> Result<Option<Reach>, Stopped> {
+    let state = error.state(model);
+    if state.is_empty() {
+        return Ok(None);
+    }
+    budget.spend(cones.set_up_work() as u64)?;
+    let pins = |binding| {
+        let binding: &Binding = binding;
+        (cones.encoding).pins(model, binding.variable, &binding.value)
+    };
+    let pins: Vec<_> = state.iter().flat_map(pins).collect();
+    let root = cones.encoding.system.aig.all(pins);
+    cones.constants.catch_up(&cones.encoding.system);
+    let Member {
+        mut group, cone, ..
+    } = cones.member(model, options, &[root], false, Vec::new());
+    let (system, goal) = (group.arena.system.clone(), Goal::Reach(cone.lit(root)));
+    let Some(run) = group
+        .arena
+        .ask(|session| session.search(&system, goal, budget))?
+    else {
+        return Ok(Some(Reach::Never));
+    };
+    let run = complete(&cones.encoding.system, &cone.origin, &run, budget)?;
+    let mut trace = Trace::decoded(model, &cones.encoding, &run);
+    let steps = trace.steps.len() - 1;
+    // The last state of such a run is the one that has no value for its variable.
+    let mut definitions = model
+        .variables
+        .iter()
+        .filter_map(|variable| variable.always);
+    if definitions.any(|definition| definition.span == error.span) {
+        trace.steps.pop();
+    }
+    let is_run = trace.steps.is_empty() || check_run(model, &trace).is_ok();
+    Ok(is_run.then_some(Reach::After(steps)))
+}
