@@ -20,6 +20,7 @@ const LARGEST_RUN: usize = 1 << 28;
 const BIASED_LANES: u64 = !0xFFFF;
 /// How many initial states a solver finds for one episode.
 const STARTS: u32 = 4;
+/// How many pages are overwritten in turn. The first page stays.
 const POOL_PAGES: usize = 8;
 
 pub fn search(netlist: &Netlist, budget: &Budget) -> Result<Witness, Stopped> {

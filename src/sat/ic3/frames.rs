@@ -1,5 +1,7 @@
 //! The lemmas of IC3, each filed under the last frame in which it is known to hold.
 
+use std::ops::RangeInclusive;
+
 use crate::sat::cnf::Literal;
 
 /// A set of states: literals of latches, sorted unless said otherwise.
@@ -66,18 +68,33 @@ impl Frames {
         &self.lemmas[lemma as usize].cube
     }
 
-    /// A lemma filed under `level` that excludes all of `cube`.
-    fn covering(&mut self, level: usize, cube: &[Literal]) -> Option<LemmaId> {
+    /// A lemma that excludes all of `cube`, filed under the last of `levels` that has one.
+    pub fn covering(
+        &mut self,
+        levels: RangeInclusive<usize>,
+        cube: &[Literal],
+    ) -> Option<(usize, LemmaId)> {
         let outside = !signature(cube);
-        self.ticks += 1 + self.frames[level].own.len() as u64 / 2;
-        let mut own = self.frames[level].own.iter();
-        let found = own.find(|&&(bits, id)| bits & outside == 0 && is_subset(self.cube(id), cube));
-        found.map(|&(_, lemma)| lemma)
-    }
-
-    /// The last frame, from `level` on, in which one lemma excludes all of `cube`.
-    pub fn excluded_until(&mut self, level: usize, cube: &[Literal]) -> Option<usize> {
-        (level..=self.top()).rfind(|&level| self.covering(level, cube).is_some())
+        let mut members = vec![false; cube.iter().max().map_or(0, |last| last.0 as usize + 1)];
+        cube.iter()
+            .for_each(|literal| members[literal.0 as usize] = true);
+        let is_member = |literal: &Literal| members.get(literal.0 as usize) == Some(&true);
+        let mut ticks = cube.len();
+        let found = levels.rev().find_map(|level| {
+            ticks += 1 + self.frames[level].own.len() / 4;
+            let likely = self.frames[level]
+                .own
+                .iter()
+                .rev()
+                .filter(|own| own.0 & outside == 0);
+            let mut likely = likely.inspect(|_| ticks += 3);
+            Some((
+                level,
+                likely.find(|own| self.cube(own.1).iter().all(is_member))?.1,
+            ))
+        });
+        self.ticks += ticks as u64;
+        found
     }
 
     pub fn add(&mut self, level: usize, cube: Cube) {
@@ -101,7 +118,7 @@ impl Frames {
         let bits = signature(&cube);
         let mut replaced = 0;
         for frame in self.frames[first..=last].iter_mut().rev() {
-            self.ticks += 2 + frame.own.len() as u64 / 2;
+            self.ticks += 2 + frame.own.len() as u64 / 4;
             frame.own.retain(|&(other_bits, other)| {
                 let is_weaker =
                     bits & !other_bits == 0 && is_subset(&cube, &self.lemmas[other as usize].cube);

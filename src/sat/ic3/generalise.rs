@@ -1,9 +1,9 @@
 //! Making a blocked cube as large as it can be by dropping its literals one at a time.
 //!
-//! A state that stands in the way may be blocked first (Hassan, Bradley and Somenzi, 2013), and so
-//! may its predecessors. How hard to try grows with how stubborn the obligation has been (Su, Yang
-//! and Ci, 2025).
-//! Cubes here are in the order of activity.
+//! A state that stands in the way may be blocked first (CTG), and so may its predecessors. How hard
+//! to try grows with how stubborn the obligation has been (Su et al., arXiv 2501.02480). The
+//! literals of a lemma that covers the cube in the frame before are dropped last, as that lemma may
+//! be about to hold here too. Cubes here are in the order of activity.
 
 use super::Ic3;
 use super::frames::Cube;
@@ -59,6 +59,10 @@ impl Ic3 {
 
     fn minimise(&mut self, level: usize, mut cube: Cube, effort: Effort) -> Result<Cube, Stopped> {
         self.queries.sort_by_activity(&mut cube);
+        if let Some((_, parent)) = self.queries.frames.covering(level - 1..=level - 1, &cube) {
+            let parent = self.queries.frames.cube(parent);
+            cube.sort_by_key(|literal| parent.binary_search(literal).is_err());
+        }
         let (mut kept, mut failures) = (Vec::new(), 0);
         while failures < MOST_FAILURES
             && let Some(&dropped) = cube.iter().rfind(|literal| !kept.contains(*literal))

@@ -106,16 +106,17 @@ impl Ic3 {
 
     /// Blocks every obligation up to the top frame, or finds that one holds an initial state.
     fn discharge(&mut self) -> Result<Option<Witness>, Stopped> {
+        let top = self.queries.frames.top();
         while let Some(&(Reverse(level), depth, index)) = self.queue.peek()
-            && level <= self.queries.frames.top()
+            && level <= top
         {
             self.queries.charge()?;
             let obligation = &mut self.obligations[index];
             if self.queries.meets_init(&obligation.cube) {
                 return Ok(Some(self.witness(index)));
             }
-            let blocked_until = match self.queries.frames.excluded_until(level, &obligation.cube) {
-                Some(until) => until,
+            let blocked_until = match self.queries.frames.covering(level..=top, &obligation.cube) {
+                Some((until, _)) => until,
                 None => {
                     obligation.attempts += 1.0;
                     let Some(until) = self.block(level, index)? else {
