@@ -52,7 +52,7 @@ impl Blueprint {
             system.aig.gates().len(),
             moves.moves.len()
         ));
-        let orders = Orders::new(&system, &moves, &setup.observed, &setup.order);
+        let orders = Orders::new(&system, &moves, &setup.observed, &setup.order, false);
         Self {
             system,
             setup,
@@ -69,7 +69,7 @@ impl Blueprint {
 
     /// The favourite first.
     pub fn placements(&self) -> Vec<Placement> {
-        self.orders.placements()
+        self.orders.placements(&self.system)
     }
 }
 
@@ -79,17 +79,19 @@ impl Candidate {
         let Blueprint {
             system,
             setup,
+            moves,
             orders,
             ..
         } = blueprint;
+        let anew = (placement == Placement::Interleaved)
+            .then(|| Orders::new(system, moves, &setup.observed, &[], true));
+        let orders = anew.as_ref().unwrap_or(orders);
         let layout = Layout::new(
             Manager::new(setup.memory)?,
             system,
             &orders.blocks(system, placement),
         )?;
-        if let Some(bit) = orders.anchor(system, placement) {
-            layout.manager.anchor_from(layout.var(bit));
-        }
+
         Ok(Self {
             placement,
             layout,
@@ -206,6 +208,13 @@ impl Candidate {
         });
         if self.sifts && !self.has_sifted() {
             self.promote(blueprint);
+        }
+        if let Some(bit) = blueprint
+            .orders
+            .anchor(system, self.placement)
+            .filter(|_| !self.has_sifted())
+        {
+            self.layout.manager.anchor_from(self.layout.var(bit));
         }
         Ok(())
     }

@@ -9,7 +9,9 @@ use super::relation::Relation;
 use crate::budget::Stopped;
 
 /// Work that a search may do before the other one gets a turn. Small models never get past it.
-pub const HEAD_START: u64 = 10_000;
+pub const FIRST_TURN: u64 = 1000;
+/// Layers stay in the manager until the search has done this much work.
+const SHORT_SEARCH: u64 = 10_000;
 
 /// A layer behind the frontier. Only a trace needs it again, so in a long search it leaves the manager.
 enum Layer {
@@ -79,7 +81,7 @@ impl Layers {
             let layer = std::mem::replace(&mut self.frontier, fresh);
             self.inner.push(match self.spent {
                 _ if self.forgets => Layer::Forgotten,
-                0..HEAD_START => Layer::Live(layer),
+                0..SHORT_SEARCH => Layer::Live(layer),
                 _ => Layer::Frozen(Frozen::of(&layer), OnceCell::new()),
             });
         }
@@ -152,12 +154,12 @@ impl Meeting<'_> {
         let manager = self.forward.reached.manager().clone();
         let mut have_met = self.forward.reached.meets(&self.backward.frontier);
         while !have_met && !self.forward.is_complete && !self.backward.is_complete {
-            let forward_share = (self.backward.spent + HEAD_START / 2) * self.forward_bias;
+            let forward_share = (self.backward.spent + FIRST_TURN / 2) * self.forward_bias;
             let (limit, side) = if self.forward.spent <= forward_share {
-                (forward_share + HEAD_START, &mut *self.forward)
+                (forward_share + FIRST_TURN, &mut *self.forward)
             } else {
                 (
-                    self.forward.spent / self.forward_bias + HEAD_START,
+                    self.forward.spent / self.forward_bias + FIRST_TURN,
                     &mut *self.backward,
                 )
             };

@@ -49,7 +49,7 @@ impl Default for Tuning {
             split_moves: knob("MOVES", 1) == 1,
             sift_at: knob("SIFT", 10_000),
             cluster_size: knob("CLUSTER", 2500) as usize,
-            first_turn: knob("TURN", 10_000),
+            first_turn: knob("TURN", 4000),
             first_trial: knob("TRIAL", 300_000),
         }
     }

@@ -5,7 +5,7 @@
 //! without them.
 
 use super::cudd::{Bdd, Direction};
-use super::layers::{HEAD_START, Layers, Meeting};
+use super::layers::{FIRST_TURN, Layers, Meeting};
 use super::machine::Machine;
 use super::walk::Walk;
 use crate::bdd::knob;
@@ -102,9 +102,10 @@ impl Reach {
                 self.layers.depth()
             ));
             let (turn, before) = (self.turn, manager.work());
-            if let Some(result) = manager.attempt(turn * knob("CARELESS", 35) / 100 + 1, || {
-                manager.speculate(|| work(self, machine, &manager.constant(true)))
-            })? {
+            if let Some(result) = manager.attempt(
+                turn / 100 * knob("CARELESS", 35) + turn % 100 / 3 + 1,
+                || manager.speculate(|| work(self, machine, &manager.constant(true))),
+            )? {
                 self.turn = (manager.work() - before).max(1);
                 return Ok(result);
             }
@@ -124,10 +125,11 @@ impl Reach {
             if let Some(result) = result {
                 return Ok(result);
             }
-            manager.attempt(before + HEAD_START, || {
+            manager.attempt(before + 10 * FIRST_TURN, || {
                 machine.relation.restrict(&reachable)
             })?;
             self.is_restricted = true;
+            manager.accept_size();
         }
         work(self, machine, &reachable)
     }
@@ -150,7 +152,7 @@ impl Reach {
             );
         }
         let mut backward = Layers::new(Direction::Backward, targets.clone(), hull.clone());
-        let mut turn = HEAD_START;
+        let mut turn = FIRST_TURN;
         loop {
             if let Some(reachable) = self.known() {
                 if !reachable.meets(targets) {

@@ -24,6 +24,8 @@ pub struct Move {
 pub struct Moves {
     pub aig: Aig,
     pub moves: Vec<Move>,
+    /// Whether a state word selects the move, and so changes in all of them.
+    pub is_selected_by_state: bool,
 }
 
 struct Splitter<'a> {
@@ -56,6 +58,7 @@ impl Moves {
             frames,
             has_frame: Vec::new(),
         };
+        let mut is_selected_by_state = false;
         let mut moves = splitter.moves_of(&|lit| lit, &[], false);
         if split && let Some(changed) = moves.first().map(|whole| whole.changed.len()) {
             let pays = |moves: &[Move]| {
@@ -74,6 +77,7 @@ impl Moves {
                     Some(word) => splitter.by_selector(word, changed)?,
                     None => splitter.moves_of(&|lit| lit, &[], true),
                 };
+                is_selected_by_state = selector.is_some() && selector == states && pays(&moves);
                 pays(&moves).then_some(moves)
             });
             moves = better.unwrap_or(moves);
@@ -81,6 +85,7 @@ impl Moves {
         Self {
             aig: splitter.aig,
             moves,
+            is_selected_by_state,
         }
     }
 }

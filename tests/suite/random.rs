@@ -1,9 +1,10 @@
 //! Random models, on which the checker must agree with the explicit-state oracle.
 
 use std::env;
+use std::num::NonZeroUsize;
 use std::ops::Range;
 
-use rusmv::check::{Checker, Engine, Options, Verdict};
+use rusmv::check::{Checker, Engine, Options, Tuning, Verdict};
 use rusmv::model::{Dialect, Model};
 use rusmv::trace;
 
@@ -31,6 +32,105 @@ fn verdicts_without_traces_agree_with_the_oracle() {
         ..Options::default()
     };
     agree(seeds(500..700), &options);
+}
+
+/// Each technique of the BDD engine is forced on and off, at sizes that small models reach.
+#[test]
+fn every_tuning_agrees_with_the_oracle() {
+    let fault = |seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut one_of = |values: &[u64]| values[random.usize(..values.len())];
+        let tuning = Tuning {
+            split_moves: one_of(&[0, 1, 1]) == 1,
+            sift_at: one_of(&[4, 30, u64::MAX]),
+            cluster_size: one_of(&[1, 20, 10_000]) as usize,
+            first_turn: one_of(&[1, 20, u64::MAX]),
+            first_trial: one_of(&[1, 50, u64::MAX]),
+        };
+        let options = Options {
+            engine: Engine::Bdd,
+            tuning,
+            ..Options::default()
+        };
+        let fault = compare(&generator::model(seed), &options).err()?;
+        Some((seed, format!("{fault} under {tuning:?}")))
+    };
+    assert_no_faults(seeds(700..1200).filter_map(fault).collect());
+}
+
+#[test]
+fn races_agree_with_the_oracle() {
+    for (jobs, usual) in [(1, 1200..1300), (3, 1300..1400)] {
+        let options = Options {
+            head_start: 0,
+            jobs: NonZeroUsize::new(jobs),
+            ..Options::default()
+        };
+        agree(seeds(usual), &options);
+    }
+}
+
+#[test]
+fn each_sat_engine_agrees_with_the_oracle() {
+    for (engine, work, usual) in [
+        (Engine::Ic3, 300_000, 1400..1550),
+        (Engine::Bmc, 4000, 1550..1620),
+        (Engine::Induction, 4000, 1620..1690),
+    ] {
+        agree(
+            seeds(usual),
+            &Options {
+                engine,
+                work_limit: Some(work),
+                ..Options::default()
+            },
+        );
+    }
+}
+
+/// An engine that is stopped gives no verdict, and is none the worse for it afterwards.
+#[test]
+fn engines_that_were_stopped_still_agree_with_the_oracle() {
+    let fault = |seed: u64| -> Result<(), String> {
+        let text = generator::model(seed);
+        let model = load(&text)?;
+        let machine = Machine::new(&model);
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut checker = checker(
+            &text,
+            &Options {
+                head_start: 20,
+                ..Options::default()
+            },
+        )?;
+        checker.expect(&model.report_order());
+        for index in model.report_order() {
+            let engines = [
+                Engine::Auto,
+                Engine::Bdd,
+                Engine::Bmc,
+                Engine::Induction,
+                Engine::Ic3,
+            ];
+            let stopped = (
+                engines[random.usize(..engines.len())],
+                Some(1 << random.u32(..12)),
+            );
+            for (engine, work_limit) in [stopped, (Engine::Bdd, None)] {
+                let options = checker.options_mut();
+                (options.engine, options.work_limit) = (engine, work_limit);
+                let options = options.clone();
+                let outcome = checker.check(index).map_err(|error| format!("{error:?}"))?;
+                compare_verdict(&model, &machine, index, outcome.verdict, &options)?;
+            }
+        }
+        Ok(())
+    };
+    assert_no_faults(
+        seeds(1700..1950)
+            .filter_map(|seed| Some((seed, fault(seed).err()?)))
+            .collect(),
+    );
 }
 
 /// `usual`, unless `RUSMV_FIRST_SEED` or `RUSMV_SEEDS` asks for others.
@@ -101,7 +201,7 @@ fn compare(text: &str, options: &Options) -> Result<(), String> {
 
 /// Whether the engine decides every property.
 fn is_complete(options: &Options) -> bool {
-    matches!(options.engine, Engine::Auto | Engine::Bdd)
+    matches!(options.engine, Engine::Auto | Engine::Bdd) && options.work_limit.is_none()
 }
 
 fn compare_verdict(
@@ -116,12 +216,16 @@ fn compare_verdict(
         (Verdict::Holds, Answer::Holds) => {}
         (Verdict::Computed(got), Answer::Computed(wanted)) if got == wanted => {}
         (Verdict::Unknown(_), _) if !is_complete(options) => {}
-        (Verdict::Fails(None), Answer::Fails(_)) => require!(!options.traces, "no trace"),
+        (Verdict::Fails(None), Answer::Fails(_)) => {
+            require!(!options.traces || options.work_limit.is_some(), "no trace")
+        }
         (Verdict::Fails(Some(trace)), Answer::Fails(shortest)) => {
             trace::replay(model, &trace, claim).map_err(|mismatch| mismatch.to_string())?;
             let length = trace.steps.len();
             require!(
-                shortest.is_none_or(|states| states == length),
+                shortest
+                    .is_none_or(|states| states == length
+                        || (states < length && options.work_limit.is_some())),
                 "{length} states, not {shortest:?}"
             );
             require!(

@@ -129,7 +129,9 @@ impl Bdd {
 
     pub fn size(&self) -> usize {
         // SAFETY: the node is referenced.
-        unsafe { Cudd_DagSize(self.edge.raw()) as usize }
+        let size = unsafe { Cudd_DagSize(self.edge.raw()) as usize };
+        self.manager.0.note_visits(size);
+        size
     }
 }
 

@@ -18,8 +18,9 @@ unsafe extern "C" {
     fn rusmv_quit(dd: *mut DdManager);
 }
 
-const LOOKUPS_PER_UNIT_OF_WORK: u64 = 14;
-const OPERATIONS_PER_POLL: u32 = 64;
+const LOOKUPS_PER_UNIT_OF_WORK: u64 = 18;
+const NODES_IN_CACHE: u64 = 600_000;
+const OPERATIONS_PER_POLL: u32 = 24;
 const CACHE_ENTRY_BYTES: u64 = 32;
 
 /// A variable. A state bit's next value is the variable after it, by index and by level.
@@ -69,6 +70,7 @@ pub(super) struct Inner {
     node_limit: Cell<u64>,
     work_limit: Cell<u64>,
     pub work: Cell<u64>,
+    visits: Cell<u64>,
     lookups_charged: Cell<u64>,
     operations: Cell<u32>,
     cache_keys: Cell<usize>,
@@ -111,6 +113,11 @@ impl Inner {
         u64::from(unsafe { Cudd_ReadKeys(self.dd()) - Cudd_ReadDead(self.dd()) })
     }
 
+    /// Counts a walk over nodes, which the next poll reports like so many lookups.
+    pub fn note_visits(&self, nodes: usize) {
+        self.visits.set(self.visits.get() + nodes as u64 / 4);
+    }
+
     /// Reports work, and says whether to stop.
     pub fn charge(&self, work: u64) -> bool {
         self.work.set(self.work.get() + work);
@@ -123,7 +130,7 @@ impl Inner {
 
     fn poll(&self) -> bool {
         // SAFETY: the manager is live.
-        let lookups = unsafe { Cudd_ReadCacheLookUps(self.dd()) } as u64;
+        let lookups = unsafe { Cudd_ReadCacheLookUps(self.dd()) } as u64 + self.visits.get();
         let work = lookups.saturating_sub(self.lookups_charged.get()) / LOOKUPS_PER_UNIT_OF_WORK;
         self.lookups_charged
             .set(self.lookups_charged.get() + work * LOOKUPS_PER_UNIT_OF_WORK);
@@ -131,7 +138,10 @@ impl Inner {
             self.stopped.set(Some(Stopped::Bound));
         }
         self.consider_sifting();
-        self.charge(work)
+        // SAFETY: the manager is live.
+        let nodes = u64::from(unsafe { Cudd_ReadKeys(self.dd()) });
+        // Tables that have outgrown the processor's caches make every lookup slower.
+        self.charge(work + work * nodes.min(2 * NODES_IN_CACHE) / NODES_IN_CACHE)
     }
 }
 
@@ -157,6 +167,7 @@ impl Manager {
             node_limit: Cell::new(u64::MAX),
             work_limit: Cell::new(u64::MAX),
             work: Cell::new(0),
+            visits: Cell::new(0),
             lookups_charged: Cell::new(0),
             operations: Cell::new(0),
             cache_keys: Cell::new(1),
@@ -353,7 +364,7 @@ impl Manager {
         inner.operations.set(inner.operations.get().wrapping_add(1));
         if inner.operations.get().is_multiple_of(OPERATIONS_PER_POLL) {
             inner.poll();
-            self.spend(u64::from(OPERATIONS_PER_POLL) / 16)?;
+            self.spend(u64::from(OPERATIONS_PER_POLL) / 6)?;
         }
         let is_next = inner.is_next.borrow();
         loop {

@@ -146,9 +146,10 @@ impl<'a> Table<'a> {
     /// `dd` is live, gains no variable while the table is in use, and owns every edge passed in.
     pub unsafe fn new(dd: *mut DdManager, is_next: &'a [bool]) -> Self {
         // SAFETY: the caller's promise.
+        let levels = unsafe { rusmv_levels(dd) };
         Self {
             dd,
-            levels: unsafe { rusmv_levels(dd) },
+            levels,
             is_next,
         }
     }
@@ -179,7 +180,8 @@ impl<'a> Table<'a> {
         } else {
             let (low, high) = (low.edge.complement_if(flip), high.edge.complement_if(flip));
             // SAFETY: both children are referenced, and the high one is regular.
-            unsafe { cuddUniqueInter(self.dd, index as c_int, high, low) }?.complement_if(flip)
+            let node = unsafe { cuddUniqueInter(self.dd, index as c_int, high, low) };
+            node?.complement_if(flip)
         };
         low.release();
         high.release();

@@ -12,6 +12,9 @@ use cudd_sys::mtr::{MTR_DEFAULT, MTR_FIXED};
 use super::manager::{Inner, with_active};
 use crate::bdd::knob;
 
+/// Below ten nodes CUDD declines to reorder, yet still abandons the operation.
+const FEWEST_NODES: u64 = 16;
+
 pub struct Sifting {
     /// The block of each variable.
     pub blocks: Vec<u32>,
@@ -77,6 +80,13 @@ impl super::Manager {
         self.work() - self.0.sifting.borrow().work
     }
 
+    /// Takes the present size as no sign of a bad order.
+    pub fn accept_size(&self) {
+        // SAFETY: the manager is live.
+        let next = u64::from(unsafe { Cudd_ReadNextReordering(self.0.dd()) });
+        self.0.sift_at(next.max(3 * self.0.live_nodes()));
+    }
+
     /// Keeps the variables from this one down where they are.
     pub fn anchor_from(&self, var: super::Var) {
         self.0.sifting.borrow_mut().anchored = self.variables() - self.level(var) as usize;
@@ -137,7 +147,12 @@ impl Inner {
 
     fn sift_at(&self, nodes: u64) {
         // SAFETY: the manager is live.
-        unsafe { Cudd_SetNextReordering(self.dd(), nodes.try_into().unwrap_or(c_uint::MAX)) };
+        unsafe {
+            Cudd_SetNextReordering(
+                self.dd(),
+                nodes.max(FEWEST_NODES).try_into().unwrap_or(c_uint::MAX),
+            )
+        };
     }
 
     /// A long fixpoint over diagrams that no longer grow also deserves a better order.
@@ -266,7 +281,7 @@ impl Inner {
         sifting.patience = patience.min(1 << 20);
         sifting.rested_from = self.work.get();
         // The operation that was cut short starts again, and must be able to get further.
-        sifting.first_at += sifting.first_at / 4 + 1;
+        sifting.first_at = sifting.first_at.saturating_add(sifting.first_at / 4 + 1);
         self.sift_at((nodes * growth).max(sifting.first_at));
         self.resume_sifting();
     }

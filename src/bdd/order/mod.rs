@@ -20,20 +20,29 @@ pub enum Placement {
     /// The computed order, with the hubs at its other end.
     HubsMoved,
     Declared,
+    /// Computed anew, with narrow words interleaved too.
+    Interleaved,
 }
 
 pub struct Orders {
     bundles: Vec<Vec<WordId>>,
     line: Line,
-    /// Moves that share a hub stay local only if it lies below them.
+    /// Moves that share a hub stay local only if it lies below them, but a hub that selects among
+    /// conditions is exponential there.
     hubs_on_top: bool,
     hint: Vec<BitId>,
 }
 
 impl Orders {
     /// The bits of `hint` go first in the favourite order.
-    pub fn new(system: &System, moves: &Moves, observed: &[Lit], hint: &[BitId]) -> Self {
-        let bundles = bundles(system);
+    pub fn new(
+        system: &System,
+        moves: &Moves,
+        observed: &[Lit],
+        hint: &[BitId],
+        interleave_narrow: bool,
+    ) -> Self {
+        let bundles = bundles(system, interleave_narrow);
         let mut bundle_of = vec![0; system.words.len()];
         for (bundle, words) in bundles.iter().enumerate() {
             words
@@ -50,13 +59,13 @@ impl Orders {
         Self {
             bundles,
             line,
-            hubs_on_top: moves.moves.len() == 1,
+            hubs_on_top: moves.moves.len() == 1 || moves.is_selected_by_state,
             hint: hint.to_vec(),
         }
     }
 
     /// The favourite first, and no order twice.
-    pub fn placements(&self) -> Vec<Placement> {
+    pub fn placements(&self, system: &System) -> Vec<Placement> {
         let mut seen = rustc_hash::FxHashSet::default();
         let all = [
             Placement::Computed,
@@ -64,8 +73,10 @@ impl Orders {
             Placement::HubsMoved,
             Placement::Declared,
         ];
+        let interleaved = (bundles(system, true) != self.bundles).then_some(Placement::Interleaved);
         all.into_iter()
             .filter(|&placement| seen.insert(self.sequence(placement)))
+            .chain(interleaved)
             .collect()
     }
 
@@ -89,7 +100,7 @@ impl Orders {
         match placement {
             Placement::Declared => return (0..self.bundles.len() as u32).collect(),
             Placement::Reversed => others.reverse(),
-            Placement::Computed | Placement::HubsMoved => {}
+            Placement::Computed | Placement::HubsMoved | Placement::Interleaved => {}
         }
         if hubs_on_top {
             [&hubs[..], &others].concat()
@@ -125,7 +136,7 @@ impl Orders {
 }
 
 /// The words in declaration order, with each set of words to interleave at the place of its first.
-fn bundles(system: &System) -> Vec<Vec<WordId>> {
+fn bundles(system: &System, interleave_narrow: bool) -> Vec<Vec<WordId>> {
     let mut leader: Vec<usize> = (0..system.words.len()).collect();
     let find = |leader: &mut [usize], mut word: usize| {
         while leader[word] != word {
@@ -134,7 +145,14 @@ fn bundles(system: &System) -> Vec<Vec<WordId>> {
         }
         word
     };
-    let is_wide = |word| system.bits_of(word).len() >= knob("WIDE", 5) as usize;
+    let is_wide = |word| {
+        system.bits_of(word).len()
+            >= if interleave_narrow {
+                2
+            } else {
+                knob("WIDE", 4) as usize
+            }
+    };
     for &(a, b) in system
         .links
         .iter()
