@@ -234,7 +234,13 @@ impl Exprs {
 
     /// A node that takes its values from `a` and `b`.
     fn either(&mut self, expr: Expr, a: ExprId, b: ExprId, span: Span) -> ExprId {
-        let ty = self.ty(a).join(self.ty(b));
+        let ty = match expr {
+            // The first branch stands for a whole `If` that ends in a failure, guard or no guard.
+            Expr::If(guard, ..) if a != b => {
+                (self.guarded_type(a, guard, true)).join(self.guarded_type(b, guard, false))
+            }
+            _ => self.ty(a).join(self.ty(b)),
+        };
         let mut facts = self.facts(&expr, ty, span);
         let has_integer = |id| self.ty(id) != Type::Enum || self.is_mixed(id);
         facts.is_mixed = ty == Type::Enum && (has_integer(a) || has_integer(b));

@@ -1,8 +1,9 @@
 //! The variables that an expression depends on.
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
-use super::{Expr, ExprId, Model, VarId};
+use super::{Expr, ExprId, Model, Reads, Role, VarId};
 
 impl Model {
     /// The variables that `roots` read, then those that their assignments and the constraints on
@@ -36,6 +37,25 @@ impl Model {
             expanded = found.len();
         }
         found
+    }
+
+    /// The parts of a step that `root` needs. The next value of a frozen variable is its present
+    /// one, so a state is enough for that.
+    pub(super) fn needs(&self, root: ExprId) -> Reads {
+        let mut reads = self.exprs.reads(root);
+        let (mut pending, mut seen) = (vec![root], FxHashSet::default());
+        while let Some(id) = pending.pop() {
+            match self.exprs[id] {
+                _ if !self.exprs.reads(id).next || !seen.insert(id) => {}
+                Expr::Next(variable) if self.variables[variable.index()].role == Role::Frozen => {
+                    reads.state = true;
+                }
+                Expr::Next(_) => return reads,
+                ref expr => pending.extend(expr.operands()),
+            }
+        }
+        reads.next = false;
+        reads
     }
 
     fn variable_of(&self, id: ExprId) -> Option<VarId> {

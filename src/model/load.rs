@@ -61,9 +61,13 @@ impl Model {
             ))]);
         }
         let text = String::from_utf8_lossy(bytes);
-        let whole = self
-            .sources
-            .add(name, text.trim_start_matches('\u{FEFF}').to_owned());
+        let text = text.trim_start_matches('\u{FEFF}');
+        // Among line feeds a lone CR ends no comment, as in NuSMV.
+        let text = match text.trim_end().contains('\n') {
+            true => text.to_owned(),
+            false => text.replace('\r', "\n"),
+        };
+        let whole = self.sources.add(name, text);
         let modules = parse::modules(&mut self.hierarchy.tree, &self.sources, whole)?;
         elaborate(self, |elaborator| elaborator.flatten(&modules))
     }

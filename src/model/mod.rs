@@ -9,6 +9,7 @@ mod eval;
 mod expr;
 mod flat;
 mod follow;
+mod guards;
 mod load;
 mod nearness;
 #[cfg(test)]

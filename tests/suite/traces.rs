@@ -191,3 +191,19 @@ fn a_define_with_no_value_is_left_out_or_shown_as_its_division() {
         "#]],
     );
 }
+
+#[test]
+fn the_next_value_of_a_frozen_variable_takes_no_step() {
+    check(
+        "",
+        "MODULE main FROZENVAR f : boolean; TRANS FALSE INVARSPEC next(f)",
+        expect![[r#"
+            -- invariant next(f)  is false
+            -- as demonstrated by the following execution sequence
+            Trace Description: AG alpha Counterexample
+            Trace Type: Counterexample
+              -> State: 1.1 <-
+                f = FALSE
+        "#]],
+    );
+}

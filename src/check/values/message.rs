@@ -3,7 +3,7 @@
 use super::reach::Reach;
 use super::{Cause, ValueError};
 use crate::circuit::{Binding, Moment};
-use crate::model::{Domain, Failure, Model};
+use crate::model::{Domain, Failure, Model, Value};
 use crate::syntax::Diagnostic;
 
 /// How many variables of a witness are shown.
@@ -45,7 +45,10 @@ impl ValueError {
             diagnostic = diagnostic.at(self.span, "the value is needed here");
         }
         if !self.witness.is_empty() {
-            let state = show_bindings(model, &self.state(model));
+            let state = match self.state(model) {
+                state if state.len() <= MOST_IN_NOTE => show_bindings(model, &state),
+                _ => "this state".to_owned(),
+            };
             diagnostic = diagnostic.note(match reach {
                 None => "all declared values count, reachable or not".to_owned(),
                 Some(Reach::Never) => {
@@ -61,11 +64,13 @@ impl ValueError {
 
     /// The cause with its witness, or with as much of it as suits one line.
     fn headline(&self, model: &Model, cause: &str, comma: &str) -> Diagnostic {
-        let first: &[Binding] = match (self.witness.len(), self.direct.len()) {
-            (..=MOST_IN_HEADLINE, _) => &self.witness,
-            (_, ..=MOST_IN_HEADLINE) => &self.direct,
-            _ => &[],
-        };
+        // Of many flags that the operator reads, the few that are set tell the story.
+        let is_telling = |binding: &&Binding| binding.value != Value::Bool(false);
+        let telling: Vec<Binding> = self.direct.iter().filter(is_telling).cloned().collect();
+        let first = [&self.witness[..], &self.direct, &telling]
+            .into_iter()
+            .find(|bindings| bindings.len() <= MOST_IN_HEADLINE)
+            .unwrap_or_else(|| &telling[..MOST_IN_HEADLINE]);
         let indirect = self
             .witness
             .iter()
@@ -76,10 +81,13 @@ impl ValueError {
             .cloned()
             .collect();
         let when = format!("{cause}{comma} when {}", show_bindings(model, first));
-        let others = show_bindings(model, &rest);
+        let others = match rest.len() {
+            ..=MOST_IN_NOTE => show_bindings(model, &rest),
+            count => format!("certain values of {count} other variables"),
+        };
         match (first.is_empty(), rest.is_empty()) {
             (true, true) => Diagnostic::error(cause),
-            (true, false) => Diagnostic::error(cause).note(format!("it happens when {others}")),
+            (true, false) => Diagnostic::error(cause).note(format!("it takes {others}")),
             (false, true) => Diagnostic::error(when),
             (false, false) => Diagnostic::error(when).note(format!("it also takes {others}")),
         }
@@ -87,7 +95,7 @@ impl ValueError {
 }
 
 fn show_bindings(model: &Model, bindings: &[Binding]) -> String {
-    let shown = bindings.iter().take(MOST_IN_NOTE).map(|binding| {
+    let shown = bindings.iter().map(|binding| {
         let name = &model.variables[binding.variable.index()].name;
         let value = model.show(&binding.value);
         match binding.moment {
@@ -96,9 +104,7 @@ fn show_bindings(model: &Model, bindings: &[Binding]) -> String {
             Moment::Next => format!("next({name}) = {value}"),
         }
     });
-    let hidden = bindings.len().saturating_sub(MOST_IN_NOTE);
-    let more = (hidden > 0).then(|| format!("and {hidden} more"));
-    shown.chain(more).collect::<Vec<_>>().join(", ")
+    shown.collect::<Vec<_>>().join(", ")
 }
 
 /// The cause, a remark for its place, and the fix.

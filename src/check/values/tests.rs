@@ -160,6 +160,27 @@ ASSIGN next(q) := on[1] & on[2] & !on[3] & on[4] & on[5] ? 3 / d : q;",
     );
 }
 
+#[test]
+fn a_huge_witness_is_cut_to_what_the_operator_reads() {
+    let flags =
+        |range: std::ops::Range<u8>| range.map(|n| format!("on[{n}] | ")).collect::<String>();
+    let message = errors(&format!(
+        "VAR on : array 0..39 of boolean; d : 0..3; q : 0..3;
+DEFINE divisor := {} FALSE ? 1 : d;
+ASSIGN next(q) := {} FALSE ? q : 3 / divisor;",
+        flags(0..20),
+        flags(20..40)
+    ));
+    assert!(
+        message.starts_with("error: the divisor is 0 when d = 0\n"),
+        "{message}"
+    );
+    assert!(
+        message.contains("it also takes certain values of 40 other variables\n"),
+        "{message}"
+    );
+}
+
 const VARIABLES: &str = "VAR d : 0..4; q : 0..8; p : boolean; r : array 1..4 of boolean;";
 
 #[test]
@@ -173,6 +194,9 @@ fn shields_hold() {
         "ASSIGN init(d) := {1, 2}; init(q) := 8 / d;",
         "TRANS 8 / d = next(q) | d = 0",
         "VAR u : word[2]; v : word[2]; ASSIGN next(u) := (u / v) & v; next(v) := v * (u mod v);",
+        "FROZENVAR f : 0..1; ASSIGN next(q) := case f = 0 : 0; next(f) = 1 : 1; esac;",
+        "FROZENVAR f : 0..1; TRANS 1 / (1 + f - next(f)) = 1",
+        "ASSIGN next(d) := case d < 4 : d + 1; d = 4 : 0; esac;",
         "DEFINE unused := 8 / d;",
         "SPEC AG (d > 0 -> r[d])",
         "LTLSPEC G (d > 0 -> (r[d] -> X p))",
@@ -194,6 +218,10 @@ fn nothing_else_shields() {
         "INVAR d = 0 xor r[d]",
         "INVAR 0 * (8 / d) = 0",
         "VAR u : word[2]; v : word[2]; ASSIGN next(u) := (u / v) & u;",
+        "ASSIGN next(d) := case d < 3 : d + 1; d = 4 : 0; esac;",
+        "ASSIGN next(d) := case d <= 4 : d + 1; TRUE : 0; esac;",
+        "ASSIGN next(q) := case d < 4 : 8 / d; d = 4 : 0; esac;",
+        "ASSIGN next(q) := case d < 4 & p : 1; d = 4 : 0; esac;",
         "FAIRNESS r[d]",
         "COMPASSION (p, r[d])",
         "SPEC AG (d > 0 -> (r[d] -> EX p))",

@@ -10,6 +10,8 @@ use super::words;
 use crate::circuit::Lit;
 use crate::model::{BinaryOp, Expr, ExprId, Type};
 
+const SHORT_CASE: usize = 8;
+
 impl Compiler<'_> {
     /// Where a failure reaches the top of the expression.
     pub fn fails(&mut self, id: ExprId) -> Option<Lit> {
@@ -77,6 +79,7 @@ impl Compiler<'_> {
         match self.model.exprs[id] {
             Expr::Fail(..) => Some(Lit::TRUE),
             Expr::Unary(_, a) => self.operand_fails(a),
+            Expr::If(..) if self.is_plainly_total(id)? => Some(Lit::FALSE),
             Expr::If(condition, then, otherwise) => {
                 let (first, then) = (self.operand_fails(condition), self.operand_fails(then));
                 let otherwise = self.fails(otherwise);
@@ -113,6 +116,26 @@ impl Compiler<'_> {
             Expr::If(..) => self.unless_refuted(fails, Lit::TRUE),
             _ => fails,
         })
+    }
+
+    /// Whether this is a short `case` with sound parts, in which intervals alone show no gap.
+    /// That takes no gates, however long the chain of DEFINEs under its guards.
+    fn is_plainly_total(&mut self, mut id: ExprId) -> Option<bool> {
+        let exprs = &self.model.exprs;
+        let (mut guards, mut branches) = (Vec::new(), Vec::new());
+        while let Expr::If(guard, then, otherwise) = exprs[id]
+            && guards.len() < SHORT_CASE
+        {
+            guards.push(guard);
+            branches.push(then);
+            id = otherwise;
+        }
+        if !matches!(exprs[id], Expr::Fail(..)) || !exprs.leave_no_gap(&guards) {
+            return Some(false);
+        }
+        let parts = guards.into_iter().chain(branches);
+        let failures: Vec<_> = parts.map(|part| self.fails(part)).collect();
+        (failures.into_iter()).try_fold(true, |sound, fails| Some(sound & (fails? == Lit::FALSE)))
     }
 
     /// Where `failure` holds and the `other` operand does not decide the result without it.

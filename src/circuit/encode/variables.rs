@@ -5,7 +5,7 @@ use super::compiler::Compiler;
 use super::domains::DomainId;
 use super::term::{Code, Term};
 use crate::circuit::{Gate, Lit, WordId};
-use crate::model::{ExprId, VarId};
+use crate::model::{ExprId, Role, VarId};
 
 /// Which state of a step a variable is read in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +60,8 @@ impl Compiler<'_> {
         let width = self.memo.domains.width(domain);
         let word = *self.memo.words[variable.index()]
             .get_or_insert_with(|| self.system.add_state(width as u32));
-        let mut bits = self.leaves(word, moment);
+        let is_frozen = self.model.variables[variable.index()].role == Role::Frozen;
+        let mut bits = self.leaves(word, if is_frozen { Moment::Now } else { moment });
         if self.memo.ignores_assignments {
             // An unused code then acts as code 0, and a search needs no side conditions.
             let used = (self.memo.domains).is_used(&mut self.system.aig, domain, &bits);

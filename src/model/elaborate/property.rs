@@ -99,7 +99,7 @@ impl Elaborator<'_> {
                 let condition = self.condition(term, scope)?;
                 (
                     PropertyKind::Invariant,
-                    Claim::Invariant(condition, self.model.exprs.reads(condition)),
+                    Claim::Invariant(condition, self.model.needs(condition)),
                 )
             }
         };

@@ -23,7 +23,10 @@ fn intervals_hold_every_value() {
     for ((a, b), (c, d)) in ranges.into_iter().flat_map(|x| ranges.map(|y| (x, y))) {
         let model = load(&format!(
             "VAR x : {a}..{b}; y : {c}..{d};
-             DEFINE s := x + y; d := x - y; p := x * y; q := x / y; r := x mod y; m := abs(x);"
+             DEFINE s := x + y; d := x - y; p := x * y; q := x / y; r := x mod y; m := abs(x);
+               g1 := x < y ? x + 1 : y; g2 := y < x ? 2 + x : x - 1; g3 := x = y ? x : 0;
+               g4 := x != {a} ? x - 1 : {a}; g5 := x = {b} | x < 0 ? 0 : x;
+               g6 := x >= 1 & x <= y ? x : 1; g7 := case x < 1 : x; x > 0 : x - 9; esac;"
         ));
         let mut evaluator = Evaluator::new(
             &model.exprs,
@@ -42,6 +45,26 @@ fn intervals_hold_every_value() {
             }
         }
     }
+}
+
+#[test]
+fn a_guarded_counter_keeps_its_interval() {
+    let model = load(
+        "VAR n : 0..5;
+         DEFINE up := n < 5 ? n + 1 : 0; down := case n = 0 : 5; TRUE : n - 1; esac;",
+    );
+    for define in &model.defines {
+        assert_eq!(model.exprs.ty(define.value), Type::Int { low: 0, high: 5 });
+    }
+}
+
+#[test]
+fn only_a_line_feed_ends_a_comment_unless_the_file_has_none() {
+    let load = |text: &str| Model::load("m.smv", text.as_bytes(), Dialect::default()).unwrap();
+    let old = load("MODULE main -- a\rVAR a : boolean;\rINVARSPEC a\r");
+    assert_eq!(old.sources.locate(old.properties[0].span).line, 3);
+    let mixed = load("MODULE main -- a\rINIT FALSE\nINVARSPEC TRUE\n");
+    assert!(mixed.init.is_empty());
 }
 
 #[test]
