@@ -4,11 +4,11 @@ use super::complete::complete;
 use super::race::Halt;
 use super::{CheckError, Checker, Verdict};
 use crate::budget::{Budget, Stopped};
-use crate::circuit::{BitId, BoundedProduct, Clock, Goal, Lit, Loopback, Run, System};
+use crate::circuit::{BitId, BoundedProduct, Clock, Cone, Goal, Lit, Loopback, Run, System};
 use crate::formula::Formula;
 use crate::model::{Claim, ExprId};
 use crate::sat::{Answer, Bmc, InductiveStep};
-use crate::trace::{self, Trace};
+use crate::trace::{self, Timeline, Trace};
 
 /// The paths that a search looks at.
 #[derive(Clone, Copy, Debug)]
@@ -156,15 +156,15 @@ impl Checker {
         let formula = formula.map(|atom| self.predicate(atom));
         let atoms: Vec<Lit> = formula.atoms().collect();
         if !bound.is_exact && matches!(bound.loopback, Loopback::Any | Loopback::None) {
-            let cone = self.cone_of(&atoms, true);
-            let formula = formula.map(|atom| cone.lit(atom));
+            let mut cone = self.cone_of(&atoms, true);
+            let formula = within(&mut cone, &formula);
             if let Some(product) = BoundedProduct::without_loops(&cone.system, &formula) {
                 return (product, cone.origin);
             }
         }
         // The bound counts the steps until every variable repeats, whatever the formula reads.
-        let cone = self.cone_of_all_states(&atoms, true);
-        let formula = formula.map(|atom| cone.lit(atom));
+        let mut cone = self.cone_of_all_states(&atoms, true);
+        let formula = within(&mut cone, &formula);
         let mut product = BoundedProduct::new(&cone.system, &formula, bound.loopback, bound.steps);
         if bound.is_exact {
             let clock = Clock::new(&mut product.system, Lit::TRUE, bound.steps);
@@ -179,7 +179,22 @@ impl Checker {
             return trace::replay(&self.model, trace, &Claim::Ltl(formula.clone())).map_err(flaw);
         }
         trace::check_run(&self.model, trace).map_err(flaw)?;
-        let is_broken = trace::prefix_breaks(&self.model, trace, formula);
+        // Three-valued logic cannot see through `p & !p`, which the circuit can. Such a path must
+        // at least break the formula if it goes on by standing still.
+        let is_broken = trace::prefix_breaks(&self.model, trace, formula) || {
+            let steps = trace
+                .steps
+                .iter()
+                .chain(trace.steps.last())
+                .cloned()
+                .collect();
+            let lasso = Trace {
+                steps,
+                loop_start: Some(trace.steps.len() - 1),
+            };
+            Timeline::new(&self.model, &lasso, formula)
+                .is_some_and(|timeline| !timeline.holds(formula.root(), 0))
+        };
         is_broken
             .then_some(())
             .ok_or_else(|| flaw("the formula is not false"))
@@ -204,6 +219,18 @@ impl Halt {
             Err(Self::Internal(flaw)) => Err(CheckError::Internal(flaw)),
         }
     }
+}
+
+/// The formula over a cone. A constant atom is disguised as a latch, or else the tableau would
+/// refute `F FALSE` with a path that shows nothing.
+fn within(cone: &mut Cone, formula: &Formula<Lit>) -> Formula<Lit> {
+    formula.map(|atom| match cone.lit(atom) {
+        lit if lit.is_constant() => cone
+            .system
+            .add_delay(Lit::FALSE)
+            .negated_if(lit == Lit::TRUE),
+        lit => lit,
+    })
 }
 
 /// A shortest run to `goal`, if there is one of at most `steps` steps.

@@ -10,7 +10,7 @@ pub struct Choices {
     pub words: Vec<OpenWord>,
     /// By bit: its present value. For an input, the value that it takes on this step.
     pub now: Vec<Lit>,
-    /// By bit: its value in the state that is chosen.
+    /// By bit: its value in the state that is chosen. Inputs are false.
     pub result: Vec<Lit>,
 }
 
@@ -44,7 +44,11 @@ impl Choices {
             aig: system.aig.clone(),
             conditions: own.chain(conditions).chain([condition]).collect(),
             words: open.filter(|word| !word.leaves.is_empty()).collect(),
-            result: now.clone(),
+            result: system
+                .bits
+                .iter()
+                .map(|bit| if bit.is_input() { Lit::FALSE } else { bit.now })
+                .collect(),
             now,
         }
     }

@@ -270,11 +270,10 @@ fn induce_once(work: &mut Work, console: &mut Console, index: usize, bound: Boun
 }
 
 pub fn check_as_batch(work: &mut Work, console: &mut Console, chosen: &[usize]) -> Done {
-    let (bound, mut chosen) = (bound_of(console, &Arguments::default())?, chosen.to_vec());
-    chosen.sort_by_key(|&index| (work.model().properties[index].kind, index));
+    let bound = bound_of(console, &Arguments::default())?;
     chosen
-        .into_iter()
-        .try_for_each(|index| match work.model().properties[index].kind {
+        .iter()
+        .try_for_each(|&index| match work.model().properties[index].kind {
             PropertyKind::Invariant => induce_once(work, console, index, bound),
             _ => search_linear(work, console, index, bound, false),
         })

@@ -23,13 +23,7 @@ pub fn check_kind(
     arguments: &Arguments,
     kind: PropertyKind,
 ) -> Done {
-    let mut chosen = properties::choose(work, arguments, Some(kind))?;
-    if chosen.len() > 1 {
-        let ordered = work.model().report_order().into_iter();
-        chosen = ordered
-            .filter(|index| chosen.binary_search(index).is_ok())
-            .collect();
-    }
+    let chosen = properties::choose(work, arguments, Some(kind))?;
     into_file(console, arguments, |console| {
         check_all(work, console, &chosen)
     })

@@ -78,6 +78,9 @@ impl Console {
         let unreadable =
             |error: &dyn Display| format!("cannot read standard input: {error}").into();
         if let Some(editor) = self.editor() {
+            editor
+                .helper()
+                .inspect(|helper| helper.is_new_prompt.set(true));
             return match editor.readline(prompt) {
                 Ok(line) => Ok(Some(line)),
                 Err(ReadlineError::Eof) => Ok(None),

@@ -1,14 +1,23 @@
 //! Line editing, and the completion of commands, names and files.
 
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+
+use nix::poll::{PollFd, PollFlags, poll};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::config::Configurer;
 use rustyline::highlight::Highlighter;
 use rustyline::hint::Hinter;
 use rustyline::history::MemHistory;
 use rustyline::validate::Validator;
-use rustyline::{CompletionType, Config, Context, Editor, Helper};
+use rustyline::{ColorMode, CompletionType, Config, Context, Editor, Helper};
 
 use super::{settings, table};
+
+/// The wait must end, as pasted lines may already lie in the editor's buffer.
+const BARE_MILLISECONDS: u8 = 250;
 
 pub type LineEditor = Editor<Completion, MemHistory>;
 
@@ -16,12 +25,14 @@ pub type LineEditor = Editor<Completion, MemHistory>;
 pub struct Completion {
     /// Variables, DEFINEs, constants and properties.
     pub names: Vec<String>,
+    pub is_new_prompt: Cell<bool>,
 }
 
 pub fn open() -> Option<LineEditor> {
     // Programs drive the shell through a terminal too, and read all that comes before a prompt.
     let config = Config::builder()
         .completion_type(CompletionType::List)
+        .color_mode(ColorMode::Forced)
         .bracketed_paste(false)
         .build();
     let mut editor = Editor::with_history(config, MemHistory::new()).ok()?;
@@ -74,7 +85,23 @@ impl Hinter for Completion {
     type Hint = String;
 }
 
-impl Highlighter for Completion {}
+impl Highlighter for Completion {
+    /// The editor surrounds its prompt with control codes, which a program that drives the shell
+    /// would take for output. So the prompt is first written bare, and the editor draws over it
+    /// once there is input or a moment has passed, in a spelling that no program takes for it.
+    fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
+        if self.is_new_prompt.take() {
+            let (stdin, mut stdout) = (io::stdin(), io::stdout());
+            // A broken terminal is reported when the editor uses it next.
+            let _ = write!(stdout, "{prompt}").and_then(|()| stdout.flush());
+            let _ = poll(
+                &mut [PollFd::new(stdin.as_fd(), PollFlags::POLLIN)],
+                BARE_MILLISECONDS,
+            );
+        }
+        prompt.replace(' ', "\x1b[m ").into()
+    }
+}
 
 impl Validator for Completion {}
 

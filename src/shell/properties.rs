@@ -11,6 +11,7 @@ use super::arguments::Arguments;
 use super::console::Console;
 use super::work::Work;
 use super::{Done, Stop};
+use crate::cli::terminal;
 
 const KIND_OPTIONS: [(char, PropertyKind); 5] = [
     ('c', PropertyKind::Ctl),
@@ -72,9 +73,10 @@ fn written(
         .checker
         .model_mut()
         .parse_property(kind, text, instance);
-    parsed
-        .map(Some)
-        .map_err(|diagnostics| work.refuse(&diagnostics))
+    parsed.map(Some).map_err(|diagnostics| {
+        work.refuse(&diagnostics);
+        format!("Property \"{text}\" is not correct or not well typed.").into()
+    })
 }
 
 fn push(work: &mut Work, property: Property) -> usize {
@@ -83,7 +85,8 @@ fn push(work: &mut Work, property: Property) -> usize {
     properties.len() - 1
 }
 
-/// The one property that the options name or spell out, or else all undecided ones of the kind.
+/// The one property that the options name or spell out, or else all of the kind. As in NuSMV, one
+/// that has been decided is not checked again.
 pub fn choose(
     work: &mut Work,
     arguments: &Arguments,
@@ -101,11 +104,24 @@ pub fn choose(
                     .into(),
             )
         }
+        (Some(index), _) if work.standings.contains_key(&index) => {
+            terminal::warning(format_args!(
+                "property {index} has been checked. \"show_property -n {index}\" gives the result."
+            ));
+            Ok(Vec::new())
+        }
         (Some(index), _) => Ok(vec![index]),
-        (None, _) => Ok((0..properties.len())
-            .filter(|index| kind.is_none_or(|kind| properties[*index].kind == kind))
-            .filter(|index| !work.standings.contains_key(index))
-            .collect()),
+        (None, _) => {
+            let mut all = match kind {
+                Some(_) => work.model().report_order(),
+                None => (0..properties.len()).collect(),
+            };
+            all.retain(|index| {
+                kind.is_none_or(|kind| properties[*index].kind == kind)
+                    && !work.standings.contains_key(index)
+            });
+            Ok(all)
+        }
     }
 }
 

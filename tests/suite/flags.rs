@@ -243,13 +243,13 @@ fn bad_flags_are_refused() {
     "#]],
     );
     check(
-        "-bmc",
+        "-bmc_length ten",
         CLOCK,
         expect![[r#"
-        [stderr]
-        error: the option "-bmc" is not supported yet
-        [exit 255]
-    "#]],
+            [stderr]
+            error: "ten" is no value for -bmc_length K
+            [exit 255]
+        "#]],
     );
     check(
         "--memory 200",

@@ -15,6 +15,8 @@ mod regress_traces;
 mod replay;
 mod sanity;
 mod sanity_random;
+mod shell;
+mod shell_random;
 mod traces;
 mod wsa;
 mod wsa_bpel;

@@ -29,8 +29,13 @@ pub fn flat_model(model: &Model) -> Result<String, String> {
                 .iter()
                 .zip([variable.init, variable.next, variable.always])
         {
-            if let Some(assignment) = assignment {
-                module.item("ASSIGN", format!("{target} := {}", text(assignment.value)));
+            match assignment.map(|assignment| assignment.value) {
+                // Each process is free of cycles, but all of them together may not be.
+                Some(value) if model.selector.is_some() && model.exprs.reads(value).next => {
+                    module.statement("TRANS", format!("{target} in {}", text(value)));
+                }
+                Some(value) => module.item("ASSIGN", format!("{target} := {}", text(value))),
+                None => {}
             }
         }
     }
@@ -58,7 +63,7 @@ pub fn type_text(model: &Model, domain: &Domain) -> String {
         Domain::Bool => "boolean".into(),
         Domain::Range(low, high) => format!("{low} .. {high}"),
         Domain::Enum(values) => {
-            let values: Vec<String> = values.iter().map(|value| model.show(value)).collect();
+            let values: Vec<String> = values.iter().map(|value| constant(model, value)).collect();
             format!("{{{}}}", values.join(", "))
         }
         Domain::Word(WordType {
@@ -66,6 +71,14 @@ pub fn type_text(model: &Model, domain: &Domain) -> String {
             width,
         }) => format!("signed word[{width}]"),
         Domain::Word(WordType { width, .. }) => format!("unsigned word[{width}]"),
+    }
+}
+
+/// A nested process has a path such as `a.b` as its symbol, which would be read as a variable.
+fn constant(model: &Model, value: &Value) -> String {
+    match model.show(value) {
+        quoted if quoted.starts_with('"') => quoted,
+        plain => plain.replace(['.', '[', ']'], "#"),
     }
 }
 
@@ -149,7 +162,7 @@ fn define_expressions(module: &mut Module, model: &Model) -> Vec<String> {
 fn expression(model: &Model, id: ExprId, texts: &[String]) -> String {
     let of = |operand: ExprId| &texts[operand.index()];
     match model.exprs[id] {
-        Expr::Constant(ref value) => match model.show(value) {
+        Expr::Constant(ref value) => match constant(model, value) {
             negative if negative.starts_with('-') => format!("({negative})"),
             text => text,
         },
