@@ -69,3 +69,7 @@ pub use self::{
     syntax::{Diagnostic, Location, Severity, Sources, Span},
     trace::Trace,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -22,6 +22,7 @@ pub struct Bound {
     pub proves: bool,
 }
 
+#[doc(hidden)]
 impl Checker {
     /// Searches for a shortest counterexample to an invariant or an LTL property, and calls
     /// `cleared` with each number of steps that settles nothing. Past the bound, the verdict is

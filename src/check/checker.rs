@@ -74,10 +74,12 @@ impl Checker {
     }
 
     /// For adding properties and conditions. What the model already has must stay as it is.
+    #[doc(hidden)]
     pub fn model_mut(&mut self) -> &mut Model {
         &mut self.model
     }
 
+    /// Changes take effect with the next question.
     pub fn options_mut(&mut self) -> &mut Options {
         &mut self.portfolio.options
     }
@@ -216,6 +218,7 @@ impl Checker {
         answer
     }
 
+    /// The number of reachable states, and of the layers that they form.
     pub fn reachable(&mut self) -> Result<Reachable, Stopped> {
         let diameter = self.about_all_states(Session::diameter)?;
         let states = self.count_reachable()?;
@@ -277,6 +280,7 @@ impl Checker {
         self.cones.variable_order(&self.model)
     }
 
+    /// Where the time has gone so far.
     pub fn statistics(&self) -> Statistics {
         Statistics {
             bdd: self.cones.usage(),

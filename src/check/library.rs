@@ -4,7 +4,7 @@ use std::fmt;
 
 use fastrand::Rng;
 
-use super::{CheckError, Checker, Options, Outcome, StateSet, States, values};
+use super::{CheckError, Checker, Options, Outcome, StateSet, States};
 use crate::budget::Stopped;
 use crate::formula::Node;
 use crate::model::{Claim, Dialect, Model, Property, PropertyKind, Rejection};
@@ -74,8 +74,7 @@ impl Checker {
     /// ```
     pub fn states_where(&mut self, formula: &str, most: usize) -> Result<States, QueryError> {
         let property = self.parse(PropertyKind::Ctl, formula)?;
-        let budget = self.renew_budget();
-        let errors = values::property_errors(&self.model, &property, &budget)?;
+        let errors = self.errors_in(&property)?;
         if !errors.is_empty() {
             return Err(self.rejection(errors).into());
         }

@@ -19,6 +19,7 @@ pub enum Engine {
     Ic3,
 }
 
+/// The engines and limits of a checker.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub engine: Engine,

@@ -10,6 +10,7 @@ use crate::model::Value;
 use crate::syntax::Diagnostic;
 use crate::trace::Trace;
 
+/// The result of checking one property.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub verdict: Verdict,

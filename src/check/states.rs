@@ -23,6 +23,7 @@ pub enum StateSet<'a> {
     Satisfying(&'a Formula<ExprId>),
 }
 
+/// The size of a set of states, and some of its members.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct States {
     pub count: BigUint,
@@ -30,6 +31,7 @@ pub struct States {
     pub listed: Vec<Vec<Value>>,
 }
 
+#[doc(hidden)]
 impl Checker {
     /// Counts a set of states, and lists up to `most` of them.
     pub fn states(&mut self, set: &StateSet, most: usize) -> Result<States, Stopped> {

@@ -25,7 +25,7 @@ impl Statistics {
 impl fmt::Display for Statistics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (phase, time) in &self.phases {
-            writeln!(f, "{phase:<22}{:>10.3} s", time.as_secs_f64())?;
+            writeln!(f, "{phase:<22}{:>10.4} s", time.as_secs_f64())?;
         }
         for (engine, properties) in &self.decided {
             writeln!(f, "{:<22}{properties:>10}", format!("decided by {engine}"))?;

@@ -40,6 +40,7 @@ pub struct Walker<'a> {
     budget: Budget,
 }
 
+#[doc(hidden)]
 impl Checker {
     /// A walker among the initial states if `is_start`, and else along steps. All guides apply.
     pub fn walker(&mut self, is_start: bool, guides: &[Guide]) -> Walker<'_> {

@@ -71,7 +71,16 @@ pub fn run(arguments: &Arguments, flags: &Flags) -> Status {
         terminal::error(message);
         return Status::BadFlag;
     }
-    if flags.interactive || flags.script.is_some() {
+    let uses_shell = flags.interactive || flags.script.is_some();
+    if (uses_shell || flags.bounded)
+        && (arguments.sanity.is_asked() || arguments.query.states.is_some())
+    {
+        terminal::error(
+            "--sanity, --fail-on-vacuous and --states do not work with -int, -source or -bmc",
+        );
+        return Status::BadFlag;
+    }
+    if uses_shell {
         return shell::run(
             arguments.model.as_deref(),
             flags,

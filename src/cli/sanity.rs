@@ -1,7 +1,7 @@
 //! Shows the diagnosis, on stderr.
 
 use clap::Args;
-use rusmv::check::{Checker, Diagnosis, Effort, Finding};
+use rusmv::check::{Checker, Diagnosis, Effort, Finding, FindingKind};
 use rusmv::model::Model;
 use rusmv::report;
 
@@ -22,6 +22,10 @@ pub struct Sanity {
 }
 
 impl Sanity {
+    pub fn is_asked(&self) -> bool {
+        self.sanity || self.fail_on_vacuous
+    }
+
     pub fn effort(&self) -> Effort {
         match self.sanity {
             true => Effort::Full,
@@ -67,6 +71,10 @@ fn show(model: &Model, finding: &Finding) {
     }
     if let more @ 1.. = finding.properties.len().saturating_sub(MOST_PROPERTIES) {
         diagnostic = diagnostic.note(format!("and {more} more"));
+    }
+    if finding.kind == FindingKind::Deadlock && finding.trace.is_none() {
+        diagnostic =
+            diagnostic.note("--sanity shows a path to it, and the constraint that blocks it");
     }
     terminal::excerpt(&model.sources, &diagnostic);
     let mut text = Vec::new();

@@ -15,20 +15,29 @@ impl VarId {
     }
 }
 
+/// A model that has been read, with its modules instantiated.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub sources: Sources,
     pub warnings: Vec<Diagnostic>,
+    #[doc(hidden)]
     pub exprs: Exprs,
+    #[doc(hidden)]
     pub symbols: Vec<String>,
     /// In declaration order, with instances and arrays expanded in place.
     pub variables: Vec<Variable>,
     /// The names that a trace shows beside the variables, in the order that it shows them.
+    #[doc(hidden)]
     pub defines: Vec<Define>,
+    #[doc(hidden)]
     pub init: Vec<Constraint>,
+    #[doc(hidden)]
     pub invar: Vec<Constraint>,
+    #[doc(hidden)]
     pub trans: Vec<Constraint>,
+    #[doc(hidden)]
     pub justice: Vec<Constraint>,
+    #[doc(hidden)]
     pub compassion: Vec<(Constraint, Constraint)>,
     /// In the order of NuSMV's property indices.
     pub properties: Vec<Property>,
@@ -72,10 +81,13 @@ pub struct Variable {
     pub span: Span,
     pub role: Role,
     pub domain: Domain,
+    #[doc(hidden)]
     pub init: Option<Assignment>,
     /// With processes, a chain of `If(selector = p, value, ..)` that ends in the variable itself.
+    #[doc(hidden)]
     pub next: Option<Assignment>,
     /// `x := e`, which rules out the other two.
+    #[doc(hidden)]
     pub always: Option<Assignment>,
 }
 
@@ -147,6 +159,7 @@ pub struct Property {
     /// The instance that it is read in, unless that is `main`.
     pub instance: Option<String>,
     pub span: Span,
+    #[doc(hidden)]
     pub claim: Claim,
     pub(crate) written: Vec<Written>,
 }

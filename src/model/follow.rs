@@ -17,6 +17,7 @@ pub enum Ending<'a> {
     Looping(usize, &'a Formula<ExprId>),
 }
 
+#[doc(hidden)]
 impl Model {
     /// A copy with one more variable, which counts steps, and one property, whose counterexamples
     /// are the runs that show `steps` (indexed by step, then by `VarId`) and end as `ending` says.

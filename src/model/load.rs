@@ -94,6 +94,7 @@ impl Model {
     }
 
     /// Reads a boolean expression with no temporal operator.
+    #[doc(hidden)]
     pub fn parse_condition(&mut self, text: &str) -> Result<(ExprId, Reads), Vec<Diagnostic>> {
         match self
             .parse_property(PropertyKind::Invariant, text, None)?

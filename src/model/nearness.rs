@@ -11,6 +11,7 @@ pub struct Nearness {
     pub expressions: Vec<Option<u32>>,
 }
 
+#[doc(hidden)]
 impl Model {
     pub fn nearness_to(&self, conditions: impl IntoIterator<Item = ExprId>) -> Nearness {
         let mut variables = vec![None; self.variables.len()];

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use rusmv::check::Verdict;
+use rusmv::check::{Effort, Verdict};
 use rusmv::model::PropertyKind;
 use rusmv::report;
 
@@ -10,9 +10,7 @@ use super::arguments::Arguments;
 use super::console::Console;
 use super::work::Work;
 use super::{Done, properties, traces};
-use crate::cli::sanity;
-use crate::cli::terminal;
-use rusmv::Effort;
+use crate::cli::{progress, sanity, terminal};
 
 /// How much of a formula `prop_print_method truncated` prints.
 const TRUNCATED_LENGTH: usize = 40;
@@ -51,10 +49,10 @@ pub fn check_all(work: &mut Work, console: &mut Console, chosen: &[usize]) -> Do
     work.checker.expect(chosen);
     for &index in chosen {
         console.flush()?;
-        let outcome = work
-            .checker
-            .check(index)
-            .map_err(|error| work.give_up(error))?;
+        let outcome = progress::during(format_args!("property {index}"), || {
+            work.checker.check(index)
+        });
+        let outcome = outcome.map_err(|error| work.give_up(error))?;
         let kind = work.model().properties[index].kind;
         report::write_verdict(
             console,

@@ -109,7 +109,7 @@ fn a_case_gap_in_ltl_is_an_error() {
             3 │ LTLSPEC F case n = 0 : TRUE; n = 1 : FALSE; esac
               │           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ in this `case`
               │
-              = all declared values count, reachable or not
+              = a run can start with n = 2
               = add a last branch `TRUE : value;` for everything else
 
             Aborting batch mode
@@ -170,7 +170,15 @@ fn compassion_that_no_path_meets_is_vacuous() {
             -- specification  G on  is true
             [stderr]
             warning: the model has no fair infinite path, so every CTL and LTL property holds vacuously
-              Each run deadlocks or breaks a fairness condition. -ctt looks for deadlocks.
+              ┌─ model.smv:2:31
+              │
+            2 │ VAR on : boolean; COMPASSION (TRUE, FALSE) CTLSPEC AG on LTLSPEC G on
+              │                               ^^^^^^^^^^^
+              │
+              = every run breaks a fairness condition, or ends
+              = affects property 0: AG on
+              = affects property 1: G on
+
         "#]],
     );
 }
@@ -267,6 +275,15 @@ fn a_maximum_with_no_fair_path_is_undefined() {
         "VAR n : 0..1; JUSTICE FALSE COMPUTE MAX [n = 0, n = 1]",
         expect![[r#"
             -- the result of MAX [ n = 0 , n = 1 ]  is undefined
+            [stderr]
+            warning: the model has no fair infinite path, so every CTL and LTL property holds vacuously
+              ┌─ model.smv:2:23
+              │
+            2 │ VAR n : 0..1; JUSTICE FALSE COMPUTE MAX [n = 0, n = 1]
+              │                       ^^^^^ this never holds
+              │
+              = affects property 0: MAX [ n = 0 , n = 1 ]
+
         "#]],
     );
 }

@@ -171,8 +171,16 @@ fn totality_tells_reachable_deadlocks_from_others() {
             ##########################################################
             -- specification FALSE  is true
             [stderr]
+            warning: the model can deadlock, which CTL and LTL do not see
+             = no step leaves the reachable state with n = 0
+             = CTL and LTL ignore every run that ends; INVARSPEC does not
+             = affects property 0: FALSE
+             = --sanity shows a path to it, and the constraint that blocks it
+
             warning: the model has no fair infinite path, so every CTL and LTL property holds vacuously
-              Each run deadlocks or breaks a fairness condition. -ctt looks for deadlocks.
+             = every run ends in a deadlock
+             = affects property 0: FALSE
+
         "#]],
     );
 }
@@ -188,7 +196,14 @@ fn no_initial_state_is_a_warning() {
             reachable states: 0 (2^-inf) out of 3 (2^1.58496)
             [stderr]
             warning: the model has no initial state, so every property holds vacuously
-              INIT, INVAR and the assignments contradict one another.
+              ┌─ model.smv:1:32
+              │
+            1 │ MODULE main VAR n : 0..2; INIT n > 2 INVARSPEC FALSE
+              │                                ^^^^^ no state satisfies this
+              │
+              = every INIT, INVAR and `init` must hold at once; join alternatives with `|`
+              = affects property 0: FALSE
+
         "#]],
     );
 }

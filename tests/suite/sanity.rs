@@ -1,8 +1,10 @@
-//! The diagnosis, the notes on value errors and `--states`, as the command shows them.
+//! What the command shows of the diagnosis, of value errors, of `--states` and of its progress.
+
+use std::process::{Command, Stdio};
 
 use expect_test::{Expect, expect};
 
-use crate::command::{check, run};
+use crate::command::{check, finish, folder_with, run};
 
 /// Compares stderr and the exit status.
 fn check_warnings(flags: &str, model: &str, expected: Expect) {
@@ -64,13 +66,14 @@ fn a_deadlock_is_shown_beside_the_verdicts_that_it_may_have_changed() {
         "--fail-on-vacuous",
         JAM,
         expect![[r#"
-        [stderr]
-        warning: the model can deadlock, which CTL and LTL do not see
-         = no step leaves the reachable state with sheets = 2, jammed = TRUE
-         = CTL and LTL ignore every run that ends; INVARSPEC does not
-         = affects property 0: AG !jammed
+            [stderr]
+            warning: the model can deadlock, which CTL and LTL do not see
+             = no step leaves the reachable state with sheets = 2, jammed = TRUE
+             = CTL and LTL ignore every run that ends; INVARSPEC does not
+             = affects property 0: AG !jammed
+             = --sanity shows a path to it, and the constraint that blocks it
 
-    "#]],
+        "#]],
     );
     check_warnings("-is", JAM, expect![""]);
 }
@@ -129,18 +132,19 @@ INVARSPEC fuel < 3";
         "--fail-on-vacuous",
         model,
         expect![[r#"
-        [stderr]
-        warning: the model can deadlock, which CTL and LTL do not see
-         = no step leaves the reachable state with fuel = 0
-         = CTL and LTL ignore every run that ends; INVARSPEC does not
-         = affects property 0: G fuel = 2
+            [stderr]
+            warning: the model can deadlock, which CTL and LTL do not see
+             = no step leaves the reachable state with fuel = 0
+             = CTL and LTL ignore every run that ends; INVARSPEC does not
+             = affects property 0: G fuel = 2
+             = --sanity shows a path to it, and the constraint that blocks it
 
-        warning: the model has no fair infinite path, so every CTL and LTL property holds vacuously
-         = every run ends in a deadlock
-         = affects property 0: G fuel = 2
+            warning: the model has no fair infinite path, so every CTL and LTL property holds vacuously
+             = every run ends in a deadlock
+             = affects property 0: G fuel = 2
 
-        [exit 4]
-    "#]],
+            [exit 4]
+        "#]],
     );
 }
 
@@ -498,4 +502,67 @@ fn states_are_counted_and_listed() {
         [exit 1]
     "#]],
     );
+}
+
+#[test]
+fn what_would_be_ignored_is_refused() {
+    for flags in [
+        "--sanity -bmc",
+        "--fail-on-vacuous -int",
+        "--states TRUE --json",
+        "--list 3",
+    ] {
+        let finished = run(flags, JAM);
+        assert_eq!(
+            (finished.status, &*finished.stdout),
+            (Some(255), ""),
+            "{flags}"
+        );
+    }
+}
+
+/// No engine finishes counting its states.
+const ENDLESS: &str = "MODULE main
+VAR n : unsigned word[60];
+ASSIGN init(n) := 0ud60_0; next(n) := n + 0ud60_1;";
+
+#[test]
+fn a_limit_leaves_a_full_diagnosis_undecided() {
+    let model = format!("{ENDLESS} DEFINE top := case n[59:59] = 0ud1_1 : 1; TRUE : 0; esac;");
+    check(
+        "--sanity --timeout 0.2",
+        &model,
+        expect![[r#"
+        [stderr]
+        warning: a part of the diagnosis is left undecided: out of time
+        [exit 3]
+    "#]],
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_progress_line_is_drawn_only_on_a_terminal_and_is_erased() {
+    let flags = "--states TRUE --timeout 1.5";
+    let ending = "the count is left undecided: out of time";
+    let line = format!("\"$RUSMV\" {flags} model.smv");
+    let folder = folder_with(ENDLESS);
+    let mut script = Command::new("script");
+    script
+        .args(["-qec", &line, "/dev/null"])
+        .current_dir(folder.path())
+        .stdin(Stdio::null());
+    script.envs([
+        ("RUSMV", env!("CARGO_BIN_EXE_rusmv")),
+        ("TERM", "xterm"),
+        ("NO_COLOR", "1"),
+    ]);
+    let shown = finish(&mut script).stdout;
+    let (drawn, left) = shown.rsplit_once("\r\x1b[K").expect(&shown);
+    assert!(
+        drawn.contains("states: depth ") && !drawn.contains('\n'),
+        "{drawn:?}"
+    );
+    assert_eq!(left, format!("warning: {ending}\r\n"));
+    assert_eq!(run(flags, ENDLESS).stderr, format!("warning: {ending}\n"));
 }

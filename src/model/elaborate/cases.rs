@@ -27,6 +27,7 @@ pub struct Branch {
     pub is_exempt: bool,
 }
 
+#[doc(hidden)]
 impl Model {
     /// Every branch of every `case`.
     pub fn branches(&mut self) -> Vec<Branch> {

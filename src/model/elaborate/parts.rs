@@ -34,6 +34,7 @@ pub enum PartMeaning {
     Temporal(NodeId),
 }
 
+#[doc(hidden)]
 impl Model {
     /// Gives nothing for a property that has no truth value, or was not read from text.
     pub fn parts_of(&mut self, property: usize) -> Option<Parts> {

@@ -18,6 +18,7 @@ pub struct Premise {
     pub is_initial: bool,
 }
 
+#[doc(hidden)]
 impl Model {
     /// The premises of the property with this index, the outer before the inner.
     pub fn premises(&mut self, property: usize) -> Vec<Premise> {
