@@ -44,7 +44,7 @@ esac;",
             6 │ │ esac;
               │ ╰────^ in this `case`
               │  
-              = all declared values count, reachable or not
+              = a run can start with item = sold
               = add a last branch `TRUE : value;` for everything else
 
         "#]],
@@ -104,7 +104,7 @@ TRANS next(share) = slice",
             4 │ TRANS next(share) = slice
               │       ------------------- the value is needed here
               │
-              = all declared values count, reachable or not
+              = a run can start with guests = 0
               = guard the division, as in `d = 0 ? 0 : n / d`
 
         "#]],
@@ -133,7 +133,7 @@ INVARSPEC mask << at != mask",
             4 │ INVARSPEC mask << at != mask
               │           ^^^^^^^^^^ in this shift
               │
-              = all declared values count, reachable or not
+              = a run can start with at = 4
               = an amount must lie between 0 and the width of the word: guard the shift with a test
 
         "#]],
@@ -153,7 +153,7 @@ ASSIGN next(q) := on[1] & on[2] & !on[3] & on[4] & on[5] ? 3 / d : q;",
               │                                                            ^^^^^ in this division
               │
               = it also takes on[1] = TRUE, on[2] = TRUE, on[3] = FALSE, on[4] = TRUE, on[5] = TRUE
-              = all declared values count, reachable or not
+              = a run can start with on[1] = TRUE, on[2] = TRUE, on[3] = FALSE, on[4] = TRUE, on[5] = TRUE, d = 0
               = guard the division, as in `d = 0 ? 0 : n / d`
 
         "#]],
