@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Checker, Move};
 use crate::bdd::{Session, Setup};
 use crate::circuit::Lit;
-use crate::formula::Formula;
+use crate::formula::{Formula, NodeId};
 use crate::model::{ExprId, Model, Role, Value, VarId};
 
 /// A graph with more states than this is no longer a help.
@@ -80,12 +80,19 @@ impl Checker {
     ) -> Option<Vec<Vec<Option<bool>>>> {
         let budget = self.renew_budget().at_most(work);
         budget.spend(0).ok()?;
-        let formula = formula.map(|atom| self.predicate(atom));
-        let atoms: Vec<Lit> = formula.atoms().collect();
+        let atoms: Vec<Lit> = formula.atoms().map(|atom| self.predicate(atom)).collect();
         let mut cone = self.cone_of(&atoms, true);
-        let formula = formula.map(|atom| cone.lit(atom));
+        // Conditions that differ can be one literal, and then their nodes become one.
+        let (mut lowered, mut images) = (Formula::new(), Vec::<NodeId>::new());
+        for (_, node) in formula.nodes() {
+            let node = node.map(
+                |atom| cone.lit(self.predicate(atom)),
+                |operand| images[operand.index()],
+            );
+            images.push(lowered.add(node));
+        }
         let setup = Setup {
-            observed: formula.atoms().collect(),
+            observed: lowered.atoms().collect(),
             ..self.cones.setup(&self.portfolio.options)
         };
         let (model, encoding): (&Model, _) = (&self.model, &self.cones.encoding);
@@ -102,6 +109,12 @@ impl Checker {
         };
         let states: Vec<Vec<bool>> = states.iter().map(bits_of).collect();
         let mut session = Session::new(Arc::new(std::mem::take(&mut cone.system)), setup).ok()?;
-        session.label(&formula, &states, &budget).ok()
+        let truths = session.label(&lowered, &states, &budget).ok()?;
+        Some(
+            images
+                .iter()
+                .map(|image| truths[image.index()].clone())
+                .collect(),
+        )
     }
 }

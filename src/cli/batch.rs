@@ -151,7 +151,9 @@ fn check_model(
         files::replace(path, report::boolean_model(checker.model())?.as_bytes())?;
     }
     if let Some(formula) = &arguments.query.states {
-        return Ok(arguments.query.run(formula, &mut checker, &mut out)?);
+        return Ok(arguments
+            .query
+            .run(formula, &mut checker, &mut out, recorder)?);
     }
     if flags.bounded {
         return match shell::run_bounded(checker, &chosen, flags) {

@@ -165,9 +165,11 @@ impl Flags {
     }
 }
 
-/// The usage and the help of each flag, but for `-h`, which clap describes.
+/// The usage and the help of each flag, but for the help flags, which clap describes.
 pub fn described() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let rows = TABLE.iter().filter(|(usage, _)| *usage != "-h");
+    let rows = TABLE
+        .iter()
+        .filter(|(usage, _)| !matches!(*usage, "-h" | "-help"));
     rows.map(|(usage, effect)| match effect {
         Switch(_, help) | Value(_, help) => (*usage, *help),
         Ignored => (*usage, "Accepted and ignored"),

@@ -80,11 +80,17 @@ fn with_flags(command: Command) -> Command {
 
 fn print(generated: &[u8]) -> Status {
     let mut text = String::from_utf8_lossy(generated).into_owned();
+    // Zsh would join a value to its flag with `=`.
+    for (usage, _) in flags::described() {
+        if let Some((name, _)) = usage[1..].split_once(' ') {
+            text = text.replace(&format!("{MARK}{name}=["), &format!("{MARK}{name}["));
+        }
+    }
     // As most shells, fish and roff write an option.
     for (long, short) in [("--", "-"), ("-l ", "-o "), ("\\-\\-", "\\-")] {
         text = text.replace(&format!("{long}{MARK}"), short);
     }
-    // Zsh would join a value to its flag with `=`, and fish lists the options once more by name.
+    // Fish lists the options once more by name.
     let text = text.replace(MARK, "");
     files::print(&text)
         .map_err(terminal::error)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use rusmv::check::{Checker, Diagnosis, Outcome, Reachable, Totality, Verdict};
+use rusmv::check::{Checker, Diagnosis, Outcome, Reachable, States, Totality, Verdict};
 use rusmv::model::Model;
 use rusmv::report::document::{self, Counterexample, Datum, Document, Graph, ModelResults};
 use rusmv::report::{self, junit};
@@ -210,6 +210,19 @@ impl<'a> Recorder<'a> {
             results.reachable = Some(document::Reachable {
                 states: Datum::integer(reachable.states.clone()),
                 diameter: reachable.diameter,
+            });
+        }
+    }
+
+    pub fn record_states(&mut self, model: &Model, states: &States) {
+        if let Some(results) = &mut self.results {
+            let listed = states.listed.iter();
+            results.properties.clear();
+            results.satisfying = Some(document::Satisfying {
+                count: Datum::integer(states.count.clone()),
+                states: listed
+                    .map(|values| document::valuation(model, values, false))
+                    .collect(),
             });
         }
     }

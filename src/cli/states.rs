@@ -8,6 +8,7 @@ use rusmv::report::{Bindings, Entry, Section, Style};
 use rusmv::{Checker, QueryError, States};
 
 use super::exit::Status;
+use super::outputs::Recorder;
 use super::{progress, terminal};
 
 #[derive(Args)]
@@ -27,11 +28,13 @@ impl Query {
         formula: &str,
         checker: &mut Checker,
         out: &mut impl Write,
+        recorder: &mut Recorder,
     ) -> io::Result<Status> {
         let most = self.list.unwrap_or(0);
         Ok(
             match progress::during("states", || checker.states_where(formula, most)) {
                 Ok(states) => {
+                    recorder.record_states(checker.model(), &states);
                     write_states(out, checker.model(), &states)?;
                     Status::Success
                 }

@@ -68,7 +68,6 @@ pub fn internal_error(message: impl Display) {
 pub fn diagnostics(sources: &Sources, diagnostics: &[Diagnostic]) {
     let is_terminal = io::stderr().is_terminal();
     for diagnostic in diagnostics {
-        transcribe(|| Message::new(sources, diagnostic));
         if !is_terminal && let Some((span, _)) = diagnostic.labels.first() {
             let (place, message) = (sources.locate(*span), &diagnostic.message);
             say(format_args!(
@@ -82,6 +81,7 @@ pub fn diagnostics(sources: &Sources, diagnostics: &[Diagnostic]) {
 
 /// Shows a diagnostic without NuSMV's line, which its clients would take for an error.
 pub fn excerpt(sources: &Sources, diagnostic: &Diagnostic) {
+    transcribe(|| Message::new(sources, diagnostic));
     let colour = paint::has_colour(&io::stderr());
     let text = diagnostic.render(sources, colour);
     say(format_args!("{}\n", text.trim_end()));

@@ -14,8 +14,9 @@ const MOST_BOXES: usize = 200_000;
 pub struct Automaton {
     /// Each with its name and whether it is final.
     pub states: Vec<(String, bool)>,
-    /// Not empty. The first is drawn on top.
     pub initial: Vec<usize>,
+    /// The state to lay out from. With none, states go down in the order that they are given.
+    pub root: Option<usize>,
     /// Source, target and label. Those between the same two states share an arrow.
     pub transitions: Vec<(usize, usize, String)>,
 }
@@ -70,7 +71,7 @@ impl Automaton {
                 label: label_room(lines),
             })
             .collect();
-        let layout = lay_out(&rooms, &edges, self.initial[0], MOST_BOXES)?;
+        let layout = lay_out(&rooms, &edges, self.root, MOST_BOXES)?;
 
         let mut figure = Figure::default();
         (figure.width, figure.height) = layout.size;

@@ -45,8 +45,14 @@ struct Cell {
     neighbours: [Vec<usize>; 2],
 }
 
-/// `root` goes on top. `None` if the picture would need more than `most_boxes`.
-pub fn lay_out(nodes: &[Room], edges: &[Edge], root: usize, most_boxes: usize) -> Option<Layout> {
+/// `root` goes on top; with none, edges run down from earlier nodes to later ones.
+/// `None` if the picture would need more than `most_boxes`.
+pub fn lay_out(
+    nodes: &[Room],
+    edges: &[Edge],
+    root: Option<usize>,
+    most_boxes: usize,
+) -> Option<Layout> {
     let ranks = ranks(nodes.len(), edges, root);
     if edges
         .iter()
@@ -140,15 +146,15 @@ pub fn lay_out(nodes: &[Room], edges: &[Edge], root: usize, most_boxes: usize) -
 }
 
 /// Longest paths, with the edges that close a cycle in a depth-first search turned round.
-fn ranks(count: usize, edges: &[Edge], root: usize) -> Vec<usize> {
+fn ranks(count: usize, edges: &[Edge], root: Option<usize>) -> Vec<usize> {
     let (mut successors, mut neighbours) = (vec![Vec::new(); count], vec![Vec::new(); count]);
     for edge in edges.iter().rev() {
-        successors[edge.from].push(edge.to);
+        successors[edge.from].extend(root.and(Some(edge.to)));
         neighbours[edge.from].push(edge.to);
         neighbours[edge.to].push(edge.from);
     }
     let (mut is_seen, mut sorted) = (vec![false; count], Vec::new());
-    for start in [root].into_iter().chain(0..count) {
+    for start in root.into_iter().chain(0..count) {
         let first = sorted.len();
         let mut path =
             Vec::from_iter((!std::mem::replace(&mut is_seen[start], true)).then_some(start));

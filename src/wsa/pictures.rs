@@ -21,6 +21,7 @@ pub fn draw_automata(composition: &Composition) -> Result<String, Diagnostic> {
                 .map(|state| (state.name.clone(), state.is_final))
                 .collect(),
             initial: vec![service.initial],
+            root: Some(service.initial),
             transitions: service
                 .transitions
                 .iter()

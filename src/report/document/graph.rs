@@ -59,7 +59,7 @@ impl Graph {
             .transitions
             .iter()
             .flat_map(|step| [&step.from, &step.to]);
-        !self.initial.is_empty()
+        !self.states.is_empty()
             && ends
                 .chain(&self.initial)
                 .all(|end| *end < self.states.len())

@@ -64,6 +64,7 @@ fn join(file: String, runs: Vec<ModelResults>) -> Result<ModelResults, String> {
             return Err(format!("the results are for different versions of {file}"));
         }
         whole.digest = whole.digest.or(run.digest);
+        whole.satisfying = whole.satisfying.or(run.satisfying);
         whole.graph = whole.graph.or(run.graph);
         whole.deadlocks = whole.deadlocks.or(run.deadlocks);
         whole.property_count = whole.property_count.max(run.property_count);

@@ -40,7 +40,15 @@ pub struct ModelResults {
     pub diagnostics: Vec<Message>,
     pub reachable: Option<Reachable>,
     pub deadlocks: Option<Deadlocks>,
+    pub satisfying: Option<Satisfying>,
     pub graph: Option<Graph>,
+}
+
+/// How many states satisfy a formula, and some of them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Satisfying {
+    pub count: Datum,
+    pub states: Vec<Valuation>,
 }
 
 /// States with no successor.

@@ -41,6 +41,7 @@ pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     let automaton = Automaton {
         states: labels.iter().enumerate().map(name).collect(),
         initial: graph.initial.clone(),
+        root: None,
         transitions: transitions.collect(),
     };
     let Some(figure) = automaton.figure() else {

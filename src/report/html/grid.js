@@ -108,10 +108,13 @@ class Grid {
       number.scope = "col";
       number.classList.toggle("current", step === this.step);
       number.classList.toggle("failing", step === failingStep);
-      const loopMark = step === loopStart ? (this.isTimeline ? "↻" : "↻ loop") : step === length - 1 ? "↩" : "";
       const isInLoop = loopStart !== null && step >= loopStart;
-      const failMark = step === failingStep ? "✗ " : "";
-      const text = failMark + (isInLoop ? loopMark : "") + (failMark && !this.isTimeline && !(isInLoop && loopMark) ? "fails" : "");
+      const signs = [];
+      if (step === failingStep) signs.push("✗ fails");
+      if (step === loopStart) signs.push("↻ loop");
+      else if (isInLoop && step === length - 1) signs.push("↩");
+      const hasRoom = !this.isTimeline && signs.length === 1;
+      const text = signs.map((sign) => (hasRoom ? sign : sign[0])).join(" ");
       marks.appendChild(element("td", isInLoop ? "loop" : "", text)).classList.toggle("failing", step === failingStep);
     }
     return [numbers, marks];

@@ -87,7 +87,15 @@ function markPath(article, path, step) {
   article.querySelectorAll(".picture rect[rx]").forEach((box, state) => {
     box.classList.toggle("visited", visited.has(state));
     box.classList.toggle("current", state === path[step]);
+    if (state === path[step]) centre(box);
   });
+}
+
+// Scrolls the picture alone, so that the table stays where it is.
+function centre(box) {
+  const picture = box.closest(".picture");
+  const { x, y, width, height } = box.getBBox();
+  picture.scrollTo(x + (width - picture.clientWidth) / 2, y + (height - picture.clientHeight) / 2);
 }
 
 const viewers = new Map();
