@@ -470,6 +470,17 @@ fn a_page_holds_no_markup_from_the_model() {
 }
 
 #[test]
+fn a_dense_graph_is_not_drawn() {
+    for (largest, is_drawn) in [(15, true), (16, false)] {
+        let model = format!("MODULE main VAR n : 0..{largest};");
+        let folder = folder_with(model);
+        run_in(folder.path(), "--html page.html model.smv");
+        let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
+        assert_eq!(page.contains("<svg"), is_drawn);
+    }
+}
+
+#[test]
 fn completions_and_the_man_page_have_the_flags_with_one_dash() {
     for (arguments, flag, option) in [
         ("completions bash", " -dcx ", "--json"),

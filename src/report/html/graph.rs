@@ -8,8 +8,13 @@ use crate::report::junit::escape;
 
 /// If any state needs a longer label, states are numbered and listed below the picture.
 const LONGEST_LABEL: usize = 36;
+/// More arrows cannot be told apart, and take seconds to lay out.
+const MOST_TRANSITIONS: usize = 256;
 
 pub fn write(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
+    if graph.transitions.len() > MOST_TRANSITIONS {
+        return Ok(());
+    }
     let varies = |name: &&String| {
         graph
             .states
