@@ -15,7 +15,7 @@ use super::{progress, terminal};
 pub struct Query {
     /// Count the reachable states that satisfy this condition or CTL formula, and check nothing
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
-    #[arg(conflicts_with_all = ["json", "junit", "html", "vcd", "sanity", "fail_on_vacuous", "fail_on_false"])]
+    #[arg(conflicts_with_all = ["junit", "html", "vcd", "sanity", "fail_on_vacuous", "fail_on_false"])]
     pub states: Option<String>,
     /// With --states, also list up to N of them
     #[arg(long, value_name = "N", requires = "states")]

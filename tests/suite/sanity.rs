@@ -509,7 +509,7 @@ fn what_would_be_ignored_is_refused() {
     for flags in [
         "--sanity -bmc",
         "--fail-on-vacuous -int",
-        "--states TRUE --json",
+        "--states TRUE --junit a.xml",
         "--list 3",
     ] {
         let finished = run(flags, JAM);
