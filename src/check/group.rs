@@ -156,19 +156,24 @@ impl Group {
         result
     }
 
-    /// A path to a state, or through a step, where the condition fails.
+    /// The search for a state, or a step, where the condition fails.
+    pub fn invariant_problem(&self, condition: Lit, on_steps: bool) -> (Arc<System>, Goal) {
+        let mut product = self.arena.system.clone();
+        let bad = if on_steps {
+            Arc::make_mut(&mut product).add_delay(!condition)
+        } else {
+            !condition
+        };
+        (product, Goal::Reach(bad))
+    }
+
     pub fn refute_invariant(
         &mut self,
         portfolio: &mut Portfolio,
         condition: Lit,
         on_steps: bool,
     ) -> Result<Option<Run>, Halt> {
-        let mut product = self.arena.system.clone();
-        let goal = Goal::Reach(if on_steps {
-            Arc::make_mut(&mut product).add_delay(!condition)
-        } else {
-            !condition
-        });
+        let (product, goal) = self.invariant_problem(condition, on_steps);
         self.in_arena(&product, goal, |arena| {
             arena.search(portfolio, &product, goal)
         })

@@ -5,6 +5,7 @@ mod checker;
 mod complete;
 mod cones;
 mod equivalent;
+mod export;
 mod follow;
 mod group;
 mod library;

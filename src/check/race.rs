@@ -82,15 +82,15 @@ impl Portfolio {
             (Engine::Ic3, false) => vec![(Method::Ic3, 1)],
             (Engine::Ic3, true) => vec![(Method::KLiveness, 1), (Method::Ic3, 1)],
             (Engine::Auto, false) => vec![
-                (Method::Ic3, 12),
-                (Method::Bmc, 5),
-                (Method::Simulation, 1),
-                (Method::Induction, 2),
+                (Method::Ic3, 10),
+                (Method::Bmc, 4),
+                (Method::Simulation, 2),
+                (Method::Induction, 1),
             ],
             (Engine::Auto, true) => vec![
-                (Method::Bmc, 6),
-                (Method::KLiveness, 9),
-                (Method::Ic3, 4),
+                (Method::Bmc, 7),
+                (Method::KLiveness, 10),
+                (Method::Ic3, 2),
                 (Method::Simulation, 1),
             ],
         };

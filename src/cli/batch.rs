@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 use std::mem::ManuallyDrop;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rusmv::budget::Stopped;
@@ -34,6 +34,9 @@ pub struct Arguments {
     /// Print the engine and time of each result, and other figures, on stderr
     #[arg(long)]
     stats: bool,
+    /// Write one property and its cone as AIGER 1.9 (ASCII if FILE ends in .aag), and check nothing
+    #[arg(long, value_name = "FILE")]
+    aiger: Option<PathBuf>,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -45,6 +48,18 @@ enum Abort {
     Message(String),
     Output(io::Error),
     Internal(String),
+}
+
+impl Abort {
+    fn of_check(error: CheckError, model: &Model) -> Self {
+        match error {
+            CheckError::Property(diagnostics) => {
+                terminal::diagnostics(&model.sources, &diagnostics);
+                Self::Rejected
+            }
+            CheckError::Internal(message) => Self::Internal(message),
+        }
+    }
 }
 
 impl From<String> for Abort {
@@ -155,6 +170,9 @@ fn check_model(
             .query
             .run(formula, &mut checker, &mut out, recorder)?);
     }
+    if let Some(path) = &arguments.aiger {
+        return write_aiger(&mut checker, &chosen, path).map(|()| Status::Success);
+    }
     if flags.bounded {
         return match shell::run_bounded(checker, &chosen, flags) {
             Status::BadModel => Err(Abort::Rejected),
@@ -175,6 +193,21 @@ fn check_model(
     let ended = batch.run(&chosen);
     batch.recorder.explain(&mut batch.checker);
     ended.map(|()| batch.status)
+}
+
+fn write_aiger(checker: &mut Checker, chosen: &[usize], path: &Path) -> Result<(), Abort> {
+    let &[property] = chosen else {
+        return Err(format!(
+            "--aiger takes one property, not {}. Choose it with -n or --property.",
+            chosen.len()
+        )
+        .into());
+    };
+    let binary = path.extension().is_none_or(|extension| extension != "aag");
+    let file = checker
+        .aiger(property, binary)
+        .map_err(|error| Abort::of_check(error, checker.model()))?;
+    Ok(files::replace(path, &file)?)
 }
 
 fn choose_properties(model: &Model, flags: &Flags) -> Result<Vec<usize>, String> {
@@ -267,13 +300,7 @@ impl Batch<'_, '_> {
         let outcome = progress::during(format_args!("property {index}"), || {
             self.checker.check(index)
         });
-        let outcome = outcome.map_err(|error| match error {
-            CheckError::Property(diagnostics) => {
-                terminal::diagnostics(&self.checker.model().sources, &diagnostics);
-                Abort::Rejected
-            }
-            CheckError::Internal(message) => Abort::Internal(message),
-        })?;
+        let outcome = outcome.map_err(|error| Abort::of_check(error, self.checker.model()))?;
         let model = self.checker.model();
         let property = &model.properties[index];
         self.recorder.record(&outcome);
