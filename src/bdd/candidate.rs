@@ -10,7 +10,6 @@ use super::order::{Orders, Placement};
 use super::reach::Reach;
 use super::relation::Relation;
 use super::{Setup, stack_needed};
-use crate::bdd::knob;
 use crate::budget::{Budget, Stopped};
 use crate::circuit::{Moves, System};
 
@@ -45,13 +44,6 @@ pub struct Built {
 impl Blueprint {
     pub fn new(system: Arc<System>, setup: Setup) -> Self {
         let moves = Moves::new(&system, setup.tuning.split_moves);
-        crate::bdd::log(format!(
-            "session: {} words {} bits {} gates {} moves",
-            system.words.len(),
-            system.bits.len(),
-            system.aig.gates().len(),
-            moves.moves.len()
-        ));
         let orders = Orders::new(&system, &moves, &setup.observed, &setup.order, false);
         Self {
             system,
@@ -104,8 +96,7 @@ impl Candidate {
     /// Makes it the favourite, which is worth sifting.
     pub fn promote(&mut self, blueprint: &Blueprint) {
         // A large circuit needs many nodes in any order.
-        let size = knob("PERGATE", 2) as usize * blueprint.system.aig.gates().len()
-            + 40 * blueprint.system.bits.len();
+        let size = 2 * blueprint.system.aig.gates().len() + 40 * blueprint.system.bits.len();
         let nodes = blueprint
             .setup
             .tuning
@@ -116,9 +107,9 @@ impl Candidate {
         let later = match &self.built {
             // Saturation holds many short-lived diagrams for each variable.
             Some(built) if built.machine.relation.is_split() => {
-                nodes.saturating_mul(knob("LATESPLIT", 1) + blueprint.system.bits.len() as u64 / 50)
+                nodes.saturating_mul(1 + blueprint.system.bits.len() as u64 / 50)
             }
-            Some(_) => nodes.saturating_mul(knob("LATE", 2)),
+            Some(_) => nodes.saturating_mul(2),
             None => nodes,
         };
         self.layout.manager.sift_at(later);

@@ -151,17 +151,16 @@ pub fn schedule(
                     - if is_present(*var) || introduced.contains(var) {
                         0.0
                     } else {
-                        crate::bdd::knob("INTRO", 100) as f64 / 100.0
+                        1.0
                     }
             };
             cluster.support.iter().map(of_var).sum()
         };
-        let considered =
-            if clusters.len() > MOST_CLUSTERS_TO_SORT || crate::bdd::knob("GREEDY", 1) == 0 {
-                1
-            } else {
-                waiting.len()
-            };
+        let considered = if clusters.len() > MOST_CLUSTERS_TO_SORT {
+            1
+        } else {
+            waiting.len()
+        };
         let best = (0..considered)
             .rev()
             .map(|index| (index, gain(waiting[index])))

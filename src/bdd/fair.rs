@@ -33,12 +33,6 @@ impl Machine {
             } else {
                 self.without_dead_ends(&core)?
             };
-            if crate::bdd::knob("LOG", 0) > 1 {
-                crate::bdd::log(format!(
-                    "fair turn {turn} of {conditions} size {}",
-                    narrowed.size()
-                ));
-            }
             let is_settled = turn + 1 == conditions;
             unchanged = if narrowed == core {
                 unchanged + 1

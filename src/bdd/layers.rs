@@ -67,15 +67,6 @@ impl Layers {
         if self.direction == Direction::Forward {
             self.reached.manager().report_depth(self.depth() + 1);
         }
-        if crate::bdd::knob("LOG", 0) > 1 {
-            crate::bdd::log(format!(
-                "{:?} layer {} size {} reached {}",
-                self.direction,
-                self.depth(),
-                fresh.size(),
-                self.reached.size()
-            ));
-        }
         self.is_complete = fresh.is_false();
         if !self.is_complete {
             let layer = std::mem::replace(&mut self.frontier, fresh);

@@ -46,11 +46,11 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            split_moves: knob("MOVES", 1) == 1,
-            sift_at: knob("SIFT", 10_000),
-            cluster_size: knob("CLUSTER", 2500) as usize,
-            first_turn: knob("TURN", 4000),
-            first_trial: knob("TRIAL", 300_000),
+            split_moves: true,
+            sift_at: 10_000,
+            cluster_size: 2500,
+            first_turn: 4000,
+            first_trial: 300_000,
         }
     }
 }
@@ -58,28 +58,4 @@ impl Default for Tuning {
 /// Operations recurse once for each variable, and some call one another.
 fn stack_needed(manager: &cudd::Manager) -> usize {
     (128 << 10) + 1024 * manager.variables()
-}
-
-pub fn knob(name: &'static str, default: u64) -> u64 {
-    static KNOBS: std::sync::OnceLock<Vec<(String, u64)>> = std::sync::OnceLock::new();
-    let knobs = KNOBS.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    knobs.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
-
-#[allow(clippy::print_stderr)]
-pub fn log(text: String) {
-    if knob("LOG", 0) > 0 {
-        let t: f64 = std::fs::read_to_string("/proc/thread-self/schedstat")
-            .unwrap()
-            .split(' ')
-            .next()
-            .unwrap()
-            .parse()
-            .unwrap();
-        eprintln!("[{:7.3}] {text}", t / 1e9);
-    }
 }

@@ -8,8 +8,11 @@ use super::cudd::{Bdd, Direction};
 use super::layers::{FIRST_TURN, Layers, Meeting};
 use super::machine::Machine;
 use super::walk::Walk;
-use crate::bdd::knob;
 use crate::budget::Stopped;
+
+/// How many times more work the forward search gets than a backward one, and saturation than both.
+const FORWARD_BIAS: u64 = 3;
+const SATURATION_BIAS: u64 = 4;
 
 /// What is known so far, for all the properties of one machine.
 pub struct Reach {
@@ -48,10 +51,6 @@ impl Reach {
                 &self.layers.reached,
                 &everywhere,
             )?);
-            crate::bdd::log(format!(
-                "saturated {}",
-                self.complete.as_ref().unwrap().size()
-            ));
         }
         loop {
             match self.known() {
@@ -96,26 +95,15 @@ impl Reach {
             if let Some(reachable) = manager.attempt(self.turn, || self.all(machine))? {
                 break reachable;
             }
-            crate::bdd::log(format!(
-                "turn {} without care, depth {}",
-                self.turn,
-                self.layers.depth()
-            ));
             let (turn, before) = (self.turn, manager.work());
-            if let Some(result) = manager.attempt(
-                turn / 100 * knob("CARELESS", 35) + turn % 100 / 3 + 1,
-                || manager.speculate(|| work(self, machine, &manager.constant(true))),
-            )? {
+            if let Some(result) = manager.attempt(turn / FORWARD_BIAS + 1, || {
+                manager.speculate(|| work(self, machine, &manager.constant(true)))
+            })? {
                 self.turn = (manager.work() - before).max(1);
                 return Ok(result);
             }
             self.turn = turn.saturating_mul(2);
         };
-        crate::bdd::log(format!(
-            "reachable known: {} depth {}",
-            reachable.size(),
-            self.layers.depth()
-        ));
         // Restricting the relation costs about as much as a few images, so it waits until the questions have.
         if !self.is_restricted && !machine.relation.is_split() {
             let before = manager.work();
@@ -171,7 +159,7 @@ impl Reach {
             let forward_bias = if self.known().is_some() || !hull.is_true() {
                 1
             } else {
-                knob("BIAS", 3)
+                FORWARD_BIAS
             };
             let mut meeting = Meeting {
                 forward: &mut self.layers,
@@ -184,7 +172,9 @@ impl Reach {
                 Some(true) => break,
                 Some(false) => return Ok(None),
                 // Saturation finds no layers, but usually ends long before they do.
-                None => drop(manager.attempt(knob("SATURATE", 4) * turn, || self.all(machine))?),
+                None => drop(
+                    manager.attempt(turn.saturating_mul(SATURATION_BIAS), || self.all(machine))?,
+                ),
             }
             turn = turn.saturating_mul(2);
         }

@@ -11,6 +11,9 @@ use super::part::{Inputs, Part, Scope};
 use crate::budget::Stopped;
 use crate::circuit::{Aig, Lit, Moves, System, Update};
 
+/// How many times larger than the reachable states and a cluster a restricted relation may be.
+const RESTRICTED_GROWTH: usize = 20;
+
 pub struct Relation {
     parts: Vec<Part>,
     /// The parts that are single diagrams, if there are several parts.
@@ -91,7 +94,6 @@ impl Relation {
         let mut converted = Converter::all(&moves.aig, layout, &roots)?
             .into_iter()
             .map(Cluster::new);
-        crate::bdd::log(format!("converted {} roots", roots.len()));
         let of_targets: Vec<Cluster> = converted.by_ref().take(of_targets.len()).collect();
         let of_inputs: Vec<Cluster> = converted.by_ref().take(of_inputs.len()).collect();
         let mut parts = Vec::new();
@@ -166,22 +168,6 @@ impl Relation {
                 None => others.push(index),
             }
         }
-        if crate::bdd::knob("LOG", 0) > 0 {
-            crate::bdd::log(format!(
-                "relation: {} events of {} nodes, others {:?}",
-                events.len(),
-                events.iter().map(|e| e.relation.size()).sum::<usize>(),
-                others
-                    .iter()
-                    .take(5)
-                    .map(|&i| parts[i]
-                        .clusters
-                        .iter()
-                        .map(|c| c.relation.size())
-                        .collect::<Vec<_>>())
-                    .collect::<Vec<_>>()
-            ));
-        }
         Ok(Self {
             parts,
             events: (!events.is_empty()).then(|| Events::new(events)),
@@ -195,16 +181,8 @@ impl Relation {
     /// Preimages then no longer stray into the unreachable states, which is what makes them large.
     pub fn restrict(&mut self, reachable: &Bdd) -> Result<(), Stopped> {
         if let [part] = &mut self.parts[..] {
-            let limit =
-                crate::bdd::knob("MONO", 20) as usize * (self.cluster_size + reachable.size());
+            let limit = RESTRICTED_GROWTH * (self.cluster_size + reachable.size());
             *part = part.restricted(reachable, &self.inputs, limit, self.cluster_size)?;
-            crate::bdd::log(format!(
-                "restricted {:?}",
-                part.clusters
-                    .iter()
-                    .map(|c| c.relation.size())
-                    .collect::<Vec<_>>()
-            ));
         }
         Ok(())
     }

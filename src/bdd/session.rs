@@ -146,7 +146,6 @@ impl Session {
                     Ok((extended, care.clone(), found))
                 })?;
                 let machine = extended.as_ref().unwrap_or(model);
-                crate::bdd::log(format!("searched"));
                 match found {
                     Found::Path(walk) => run(walk, machine),
                     Found::Core(core) if !setup.traces && machine.init.meets(&core) => {
@@ -229,7 +228,6 @@ impl Session {
                             .then(|| Walk::along(vec![machine.layout.pick(&failing)])))
                     })?;
                     let Some(mut walk) = failure else { continue };
-                    crate::bdd::log(format!("ctl fails"));
                     if let (true, Some((_, ctl))) = (setup.traces, ctl) {
                         Labelling::new(machine, ctl, &system.aig, formula)
                             .explain(&mut walk, body, false)?;

@@ -7,7 +7,6 @@
 
 use super::candidate::{Blueprint, Candidate};
 use super::order::Placement;
-use crate::bdd::knob;
 use crate::budget::{Budget, Stopped};
 
 /// A rival that needs less than this share of the favourite's work tries to overtake it.
@@ -70,7 +69,7 @@ impl Trial {
                 doubt: 1.0,
             });
         }
-        let each = self.next_round * knob("RIVALS", 50) / 100 / self.rivals.len().max(2) as u64;
+        let each = self.next_round / 2 / self.rivals.len().max(2) as u64;
         let mut best: Option<(f64, usize)> = None;
         for (index, rival) in self.rivals.iter_mut().enumerate() {
             rival.candidate.explore(
@@ -86,12 +85,6 @@ impl Trial {
             } else {
                 share(&rival.candidate.costs(), &favourite.costs())
             };
-            crate::bdd::log(format!(
-                "rival {:?}: share {share:.2} depth {} against {}",
-                rival.candidate.placement,
-                rival.candidate.costs().len(),
-                favourite.costs().len()
-            ));
             rival.doubt *= share.max(PROMISING) * 1.5;
             if share < best.map_or(PROMISING, |best| best.0) {
                 best = Some((share, index));
@@ -107,7 +100,6 @@ impl Trial {
                 budget,
             )?;
             if rival.knows_reachable() || rival.costs().len() > costs.len().max(FEWEST_STAGES) {
-                crate::bdd::log(format!("switch to {:?}", rival.placement));
                 std::mem::swap(rival, favourite);
                 favourite.promote(blueprint);
                 rival.demote();

@@ -195,10 +195,9 @@ impl Group {
         let product = Arc::new(product.system);
         // Without a tableau the fair states are shared, and the moves of a process model stay local.
         let reads_step = self.arena.system.reads_step();
-        if let Some(branching) = branching_form(formula).filter(|_| {
-            !formula.atoms().any(|atom| reads_step[atom.node()])
-                && crate::bdd::knob("BRANCH", 1) == 1
-        }) {
+        if let Some(branching) =
+            branching_form(formula).filter(|_| !formula.atoms().any(|atom| reads_step[atom.node()]))
+        {
             return portfolio.race(true, given(&product, Goal::FairPath), |budget| {
                 self.arena
                     .ask(|session| session.refute(&branching, true, budget))

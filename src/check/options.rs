@@ -58,7 +58,7 @@ impl Default for Options {
             observer: None,
             order: Vec::new(),
             work_limit: None,
-            head_start: crate::bdd::knob("HEAD", 10_000),
+            head_start: 10_000,
             tuning: Tuning::default(),
         }
     }

@@ -6,6 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Aig, BitId, Gate, Lit, System, WordId};
 
+/// A split pays if the average move changes no more than this share of the bits.
+const MOST_PERCENT_CHANGED: usize = 60;
 const WIDEST_SELECTOR: usize = 12;
 const SELECTORS_TRIED: usize = 3;
 const MOST_DISJUNCTS: usize = 100_000;
@@ -63,8 +65,7 @@ impl Moves {
         if split && let Some(changed) = moves.first().map(|whole| whole.changed.len()) {
             let pays = |moves: &[Move]| {
                 moves.len() > 1
-                    && 100 * total_changed(moves)
-                        <= crate::bdd::knob("SPLIT", 60) as usize * changed * moves.len()
+                    && 100 * total_changed(moves) <= MOST_PERCENT_CHANGED * changed * moves.len()
             };
             let (inputs, states) = splitter.selectors();
             let mut candidates = inputs

@@ -27,6 +27,18 @@ const ENDLESS: &str =
 CTLSPEC n = 0ud60_0 INVARSPEC n != !0ud60_0 INVARSPEC n != !0ud60_1";
 
 #[test]
+fn one_property_is_exported_as_aiger() {
+    let toggle = "MODULE main VAR on : boolean; ASSIGN init(on) := FALSE; next(on) := !on;
+        INVARSPEC !on SPEC EF on";
+    let folder = folder_with("model.smv", toggle);
+    let export = |flags: &str| finish(rusmv().current_dir(&folder).args(flags.split(' ')));
+    expect![""].assert_eq(&export("-n 1 --aiger out.aag model.smv"));
+    expect![""].assert_eq(&fs::read_to_string(folder.path().join("out.aag")).unwrap());
+    expect![""].assert_eq(&export("--aiger out.aag model.smv"));
+    expect![""].assert_eq(&export("-n 0 --aiger out.aag model.smv"));
+}
+
+#[test]
 fn results_come_by_kind_and_the_count_last() {
     check(
         "-dcx -r",

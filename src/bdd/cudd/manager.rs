@@ -22,6 +22,9 @@ const LOOKUPS_PER_UNIT_OF_WORK: u64 = 18;
 const NODES_IN_CACHE: u64 = 600_000;
 const OPERATIONS_PER_POLL: u32 = 24;
 const CACHE_ENTRY_BYTES: u64 = 32;
+/// Four times as many gained nothing.
+const MOST_CACHE_ENTRIES: u64 = 1 << 20;
+const LEAST_HIT_PERCENT_TO_GROW: c_uint = 10;
 
 /// A variable. A state bit's next value is the variable after it, by index and by level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -88,7 +91,7 @@ pub(super) fn with_active<T>(action: impl FnOnce(&Inner) -> T) -> T {
 
 extern "C" fn should_stop(_: *const c_void) -> c_int {
     with_active(|manager| {
-        let stop = match manager.sifting.borrow().is_running() {
+        let stop = match manager.sifting.borrow().pacing.is_running() {
             true => None,
             false => Some(manager.poll()),
         };
@@ -137,7 +140,7 @@ impl Inner {
         if self.live_nodes() > self.node_limit.get() || self.work.get() > self.work_limit.get() {
             self.stopped.set(Some(Stopped::Bound));
         }
-        self.consider_sifting();
+        self.schedule_sifting();
         // SAFETY: the manager is live.
         let nodes = u64::from(unsafe { Cudd_ReadKeys(self.dd()) });
         // Tables that have outgrown the processor's caches make every lookup slower.
@@ -160,7 +163,7 @@ impl Manager {
         let inner = Rc::new(Inner {
             dd: Cell::new(ptr::null_mut()),
             arena: Arena::new(),
-            sifting: RefCell::new(Sifting::new(u64::MAX)),
+            sifting: RefCell::new(Sifting::new()),
             is_next: RefCell::default(),
             budget: RefCell::new(Budget::unlimited()),
             stopped: Cell::new(None),
@@ -173,8 +176,7 @@ impl Manager {
             cache_keys: Cell::new(1),
         });
         inner.enter();
-        let cache_entries =
-            (memory / 16 / CACHE_ENTRY_BYTES).clamp(1 << 12, crate::bdd::knob("CACHE", 1 << 20));
+        let cache_entries = (memory / 16 / CACHE_ENTRY_BYTES).clamp(1 << 12, MOST_CACHE_ENTRIES);
         // SAFETY: plain configuration of a new manager. The callbacks return nothing, which is
         // what the bindings mean by `c_void`.
         unsafe {
@@ -189,12 +191,9 @@ impl Manager {
                 return Err(Stopped::Memory);
             }
             inner.dd.set(dd);
-            Cudd_SetLooseUpTo(
-                dd,
-                (memory / 256).clamp(1, crate::bdd::knob("LOOSE", 1 << 30)) as c_uint,
-            );
+            Cudd_SetLooseUpTo(dd, (memory / 256).clamp(1, 1 << 30) as c_uint);
             Cudd_SetMaxCacheHard(dd, cache_entries as c_uint);
-            Cudd_SetMinHit(dd, crate::bdd::knob("MINHIT", 10) as u32);
+            Cudd_SetMinHit(dd, LEAST_HIT_PERCENT_TO_GROW);
             Cudd_RegisterTerminationCallback(dd, should_stop, ptr::null_mut());
             let ignore = ignore_failed_allocation as extern "C" fn(usize);
             Cudd_RegisterOutOfMemoryCallback(
@@ -283,8 +282,8 @@ impl Manager {
     }
 
     /// Adds an input, or a state bit and its next value, at the top or the bottom of the order.
-    /// Sifting keeps neighbours of the same `block` together.
-    pub fn add_variable(&self, is_state: bool, at_top: bool, block: u32) -> Result<Var, Stopped> {
+    /// Sifting keeps neighbours of the same `word` together.
+    pub fn add_variable(&self, is_state: bool, at_top: bool, word: u32) -> Result<Var, Stopped> {
         let dd = self.0.enter();
         let first = Var(self.variables() as u32);
 
@@ -298,7 +297,7 @@ impl Manager {
                 return Err(self.0.stopped.take().unwrap_or(Stopped::Memory));
             }
             self.0.is_next.borrow_mut().push(offset == 1);
-            self.0.sifting.borrow_mut().blocks.push(block);
+            self.0.sifting.borrow_mut().words.push(word);
         }
         Ok(first)
     }

@@ -11,6 +11,7 @@ mod inspect;
 mod manager;
 mod memory;
 mod node;
+mod pacing;
 mod product;
 mod saturation;
 mod sifting;

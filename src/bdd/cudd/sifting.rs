@@ -1,7 +1,4 @@
-//! When to reorder, and when to stop.
-//!
-//! Rudell's sifting, on blocks of variables, costs about blocks times nodes. It is cheap while the
-//! diagrams are small, so it is tried early; the less a pass gains, the longer the next one waits.
+//! CUDD's group sifting, run at the times and for as long as [`Pacing`] says.
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
@@ -10,65 +7,59 @@ use cudd_sys::cudd::*;
 use cudd_sys::mtr::{MTR_DEFAULT, MTR_FIXED};
 
 use super::manager::{Inner, with_active};
-use crate::bdd::knob;
+use super::pacing::{Grain, Pacing};
+use super::{Manager, Var};
 
 /// Below ten nodes CUDD declines to reorder, yet still abandons the operation.
 const FEWEST_NODES: u64 = 16;
+/// A block turns back once it has made the diagrams this much larger. CUDD's 1.2 seldom binds
+/// where there are many variables.
+const MOST_GROWTH: f64 = 1.04;
+const MOST_NODES_TO_SIFT_ON_SPECULATION: u64 = 60_000;
 
 pub struct Sifting {
-    /// The block of each variable.
-    pub blocks: Vec<u32>,
-    first_at: u64,
-    pass: Option<Pass>,
-    /// Whether the pass under way moves whole blocks, or single bits.
-    is_coarse: bool,
+    pub pacing: Pacing,
+    /// For each variable, the word that it moves with.
+    pub words: Vec<u32>,
     pauses: u32,
     /// How many variables stay at the bottom.
     anchored: usize,
-    work: u64,
-    /// For fine and coarse passes, the reorderings still to sit out, and how many the next failure costs.
-    rest: [(u32, u32); 2],
-    nodes_before: u64,
-    /// The manager's work when the last pass ended.
-    rested_from: u64,
-    /// How much other work pays for a pass, as a multiple of its cost.
-    patience: u64,
-}
-
-struct Pass {
-    nodes_before: u64,
-    blocks: u64,
-    /// The size at the last real gain, and the work since.
-    last_gain: (u64, u64),
 }
 
 impl Sifting {
-    pub fn new(first_at: u64) -> Self {
+    pub fn new() -> Self {
         Self {
-            blocks: Vec::new(),
-            first_at,
-            pass: None,
-            is_coarse: false,
+            pacing: Pacing::new(),
+            words: Vec::new(),
             pauses: 0,
             anchored: 0,
-            work: 0,
-            rest: [(0, 0); 2],
-            nodes_before: 0,
-            rested_from: 0,
-            patience: knob("PATIENCE", 2),
         }
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.pass.is_some()
     }
 }
 
-impl super::Manager {
+impl Manager {
+    /// Sets the number of nodes at which the next pass runs.
+    pub fn sift_at(&self, nodes: u64) {
+        self.0.sifting.borrow_mut().pacing.start_at(nodes);
+        self.0.schedule_sifting();
+    }
+
+    /// Takes the present size as no sign of a bad order.
+    pub fn accept_size(&self) {
+        let threshold = self.0.sifting.borrow().pacing.threshold;
+        self.0.sifting.borrow_mut().pacing.threshold = threshold.max(3 * self.0.live_nodes());
+        self.0.schedule_sifting();
+    }
+
+    /// Keeps the variables from this one down where they are.
+    pub fn anchor_from(&self, var: Var) {
+        self.0.sifting.borrow_mut().anchored = self.variables() - self.level(var) as usize;
+    }
+
     /// Runs work whose diagrams may well be thrown away, and so are not worth a long pass.
     pub fn speculate<T>(&self, work: impl FnOnce() -> T) -> T {
-        // SAFETY: the manager is live.
-        if u64::from(unsafe { Cudd_ReadNextReordering(self.0.dd()) }) > knob("SPECULATE", 60_000) {
+        let threshold = self.0.sifting.borrow().pacing.threshold;
+        if threshold > MOST_NODES_TO_SIFT_ON_SPECULATION {
             self.0.without_sifting(work)
         } else {
             work()
@@ -77,31 +68,8 @@ impl super::Manager {
 
     /// The work done here other than sifting, which is an investment rather than a running cost.
     pub fn running_cost(&self) -> u64 {
-        self.work() - self.0.sifting.borrow().work
+        self.0.running_cost()
     }
-
-    /// Takes the present size as no sign of a bad order.
-    pub fn accept_size(&self) {
-        // SAFETY: the manager is live.
-        let next = u64::from(unsafe { Cudd_ReadNextReordering(self.0.dd()) });
-        self.0.sift_at(next.max(3 * self.0.live_nodes()));
-    }
-
-    /// Keeps the variables from this one down where they are.
-    pub fn anchor_from(&self, var: super::Var) {
-        self.0.sifting.borrow_mut().anchored = self.variables() - self.level(var) as usize;
-    }
-
-    /// Sets the number of nodes at which the next pass runs.
-    pub fn sift_at(&self, nodes: u64) {
-        self.0.sifting.borrow_mut().first_at = nodes;
-        self.0.sift_at(nodes);
-    }
-}
-
-/// The work of moving one variable through the order.
-fn cost_of_one(nodes: u64, variables: u64) -> u64 {
-    nodes / knob("SIFTCOST", 60) * (100_000 + nodes) / 100_000 + variables / 30
 }
 
 extern "C" fn before_pass(_: *mut DdManager, _: *const c_char, _: *mut c_void) -> c_int {
@@ -109,8 +77,7 @@ extern "C" fn before_pass(_: *mut DdManager, _: *const c_char, _: *mut c_void) -
 }
 
 extern "C" fn after_pass(_: *mut DdManager, _: *const c_char, _: *mut c_void) -> c_int {
-    with_active(Inner::end_pass);
-    1
+    with_active(|manager| manager.end_pass().into())
 }
 
 impl Inner {
@@ -122,167 +89,109 @@ impl Inner {
             Cudd_AddHook(dd, after_pass, Cudd_HookType::CUDD_POST_REORDERING_HOOK);
             Cudd_SetSiftMaxVar(dd, c_int::MAX);
             Cudd_SetSiftMaxSwap(dd, c_int::MAX);
-            Cudd_SetMaxGrowth(dd, knob("GROWTH", 104) as f64 / 100.0);
+            Cudd_SetMaxGrowth(dd, MOST_GROWTH);
         }
-        self.sift_at(self.sifting.borrow().first_at);
-        self.resume_sifting();
+    }
+
+    fn running_cost(&self) -> u64 {
+        self.work.get() - self.sifting.borrow().pacing.work
     }
 
     pub(super) fn without_sifting<T>(&self, work: impl FnOnce() -> T) -> T {
         self.sifting.borrow_mut().pauses += 1;
-        // SAFETY: the manager is live.
-        unsafe { Cudd_AutodynDisable(self.dd()) };
+        self.schedule_sifting();
         let result = work();
         self.sifting.borrow_mut().pauses -= 1;
-        if self.sifting.borrow().pauses == 0 {
-            self.resume_sifting();
-        }
+        self.schedule_sifting();
         result
     }
 
-    fn resume_sifting(&self) {
-        // SAFETY: the manager is live.
-        unsafe { Cudd_AutodynEnable(self.dd(), Cudd_ReorderingType::CUDD_REORDER_SIFT) };
-    }
-
-    fn sift_at(&self, nodes: u64) {
-        // SAFETY: the manager is live.
+    /// Tells CUDD at what size to reorder.
+    pub(super) fn schedule_sifting(&self) {
+        let sifting = self.sifting.borrow();
+        let due_at = match sifting.pauses {
+            0 => sifting.pacing.due_at(
+                self.live_nodes(),
+                sifting.words.len() as u64,
+                self.running_cost(),
+            ),
+            _ => u64::MAX,
+        };
+        // SAFETY: the manager is live. A pass that was ended early turns reordering off.
         unsafe {
             Cudd_SetNextReordering(
                 self.dd(),
-                nodes.max(FEWEST_NODES).try_into().unwrap_or(c_uint::MAX),
+                due_at.max(FEWEST_NODES).try_into().unwrap_or(c_uint::MAX),
+            );
+            Cudd_AutodynEnable(self.dd(), Cudd_ReorderingType::CUDD_REORDER_SIFT);
+        }
+    }
+
+    /// Groups the variables afresh for this pass's grain. A bit always stays above its next value.
+    fn begin_pass(&self) -> bool {
+        let (dd, is_next, mut sifting) =
+            (self.dd(), self.is_next.borrow(), self.sifting.borrow_mut());
+        // SAFETY: the manager is live, and has a variable at each of these levels.
+        let order: Vec<usize> = (0..is_next.len())
+            .map(|level| unsafe { Cudd_ReadInvPerm(dd, level as c_int) } as usize)
+            .collect();
+        let movable = &order[..order.len() - sifting.anchored];
+        let by_words = sifting.pacing.next_grain() == Grain::Words;
+        let blocks = movable
+            .chunk_by(|&a, &b| is_next[b] || (by_words && sifting.words[a] == sifting.words[b]));
+        let outer = [(&order[..], MTR_FIXED), (movable, MTR_DEFAULT)]
+            .into_iter()
+            .filter(|_| sifting.anchored > 0);
+        // CUDD finds a group's place in its list soonest from the bottom up.
+        let groups = outer.chain(blocks.clone().rev().map(|block| (block, MTR_FIXED)));
+        // SAFETY: the manager is live, and any two groups are runs of levels that are nested or apart.
+        let (is_grouped, nodes) = unsafe {
+            Cudd_FreeTree(dd);
+            let group = |(vars, kind): (&[usize], c_uint)| {
+                !Cudd_MakeTreeNode(dd, vars[0] as c_uint, vars.len() as c_uint, kind).is_null()
+            };
+            (
+                groups.filter(|(vars, _)| vars.len() > 1).all(group),
+                Cudd_ReadNodeCount(dd) as u64,
             )
         };
-    }
-
-    /// A long fixpoint over diagrams that no longer grow also deserves a better order.
-    pub(super) fn consider_sifting(&self) {
-        let sifting = self.sifting.borrow();
-        let variables = sifting.blocks.len() as u64;
-        let cost = variables * cost_of_one(self.live_nodes(), variables);
-        if sifting.pauses == 0
-            && self.work.get() - sifting.rested_from
-                > sifting
-                    .patience
-                    .saturating_mul(cost.saturating_add(sifting.first_at))
-        {
-            self.sift_at(0);
+        let blocks = blocks.count() as u64;
+        if is_grouped {
+            sifting.pacing.begin_pass(nodes, blocks);
         }
+        is_grouped
     }
 
-    /// Groups the variables afresh, as some may have been added since the last pass.
-    fn begin_pass(&self) -> bool {
-        let mut sifting = self.sifting.borrow_mut();
-        let dd = self.dd();
-        // SAFETY: the manager is live, and each group is a run of levels that overlaps no other.
-        unsafe {
-            Cudd_FreeTree(dd);
-            let order: Vec<c_int> = (0..sifting.blocks.len())
-                .map(|level| Cudd_ReadInvPerm(dd, level as c_int))
-                .collect();
-            if sifting.nodes_before == 0 {
-                sifting.nodes_before = Cudd_ReadNodeCount(dd) as u64;
-                sifting.is_coarse =
-                    knob("COARSE", 1) == 1 && (sifting.rest[1].0 == 0 || sifting.rest[0].0 > 0);
-            }
-            let is_next = self.is_next.borrow();
-            let movable = order.len() - sifting.anchored;
-            if sifting.anchored > 0 && movable > 0 {
-                let group = |size: usize, kind| {
-                    !Cudd_MakeTreeNode(dd, order[0] as c_uint, size as c_uint, kind).is_null()
-                };
-                if !group(order.len(), MTR_FIXED) || !group(movable, MTR_DEFAULT) {
-                    return false;
-                }
-            }
-            let mut blocks = 0;
-            // CUDD finds a group's place in its list soonest from the bottom up.
-            for group in order[..movable]
-                .chunk_by(|&a, &b| {
-                    is_next[b as usize]
-                        || (sifting.is_coarse
-                            && sifting.blocks[a as usize] == sifting.blocks[b as usize])
-                })
-                .rev()
-            {
-                blocks += 1;
-                if group.len() > 1
-                    && Cudd_MakeTreeNode(dd, group[0] as c_uint, group.len() as c_uint, MTR_FIXED)
-                        .is_null()
-                {
-                    return false;
-                }
-            }
-            let nodes = Cudd_ReadNodeCount(dd) as u64;
-            sifting.pass = Some(Pass {
-                nodes_before: nodes,
-                blocks,
-
-                last_gain: (nodes, 0),
-            });
-        }
-        true
-    }
-
-    /// Called before each block is sifted, largest first. Says whether to end the pass.
+    /// Called before each block is sifted, largest first. Says whether to end the pass. A pass that
+    /// a short attempt set off serves all later work, so the attempt's limit does not end it.
     pub(super) fn poll_sifting(&self) -> bool {
-        // SAFETY: the manager is live.
-
-        let nodes = self.live_nodes();
-        let mut sifting = self.sifting.borrow_mut();
-        let variables = sifting.blocks.len() as u64;
-        // The work still to come is guessed to be like that done so far, and a gain saves its share of it.
-        let worth_of_a_gain =
-            knob("FLOOR", 5000) + (self.work.get() - sifting.work) * knob("WORTH", 8) / 100;
-        let Some(pass) = &mut sifting.pass else {
-            return false;
-        };
-        if nodes < pass.last_gain.0 - pass.last_gain.0 / knob("GAIN", 33) {
-            pass.last_gain = (nodes, 0);
-        }
-        let work = cost_of_one(nodes, variables) * variables / pass.blocks.max(1);
-        let fruitless = pass.last_gain.1 + work / 4 > worth_of_a_gain;
-        let work = if fruitless { 0 } else { work };
-        pass.last_gain.1 += work;
-        sifting.work += work;
-        // A pass that a short attempt set off serves all later work, so only the budget itself ends it.
-        self.charge(work) || fruitless
+        let (nodes, variables, running_cost) = (
+            self.live_nodes(),
+            self.is_next.borrow().len() as u64,
+            self.running_cost(),
+        );
+        let work = self
+            .sifting
+            .borrow_mut()
+            .pacing
+            .next_block(nodes, variables, running_cost);
+        work.is_none_or(|work| self.charge(work))
     }
 
-    fn end_pass(&self) {
-        let nodes = self.live_nodes();
-        let mut sifting = self.sifting.borrow_mut();
-        let before = sifting.pass.take().map_or(nodes, |pass| pass.nodes_before);
-        let grain = usize::from(sifting.is_coarse);
-        crate::bdd::log(format!("  pass {grain} {before} -> {nodes}"));
-        let penalty = if nodes > before - before / 16 {
-            2 * sifting.rest[grain].1 + 1
-        } else {
-            0
-        };
-        sifting.rest[grain] = (penalty, penalty);
-        if sifting.is_coarse && sifting.rest[0].0 == 0 && knob("FINE", 1) == 1 {
-            sifting.is_coarse = false;
-            drop(sifting);
+    fn end_pass(&self) -> bool {
+        let (nodes, running_cost) = (self.live_nodes(), self.running_cost());
+        if self
+            .sifting
+            .borrow_mut()
+            .pacing
+            .end_pass(nodes, running_cost)
+        {
             // SAFETY: CUDD has finished its reordering when it calls the hook, so another may begin.
-            unsafe { Cudd_ReduceHeap(self.dd(), Cudd_ReorderingType::CUDD_REORDER_SIFT, 0) };
-            return;
+            return unsafe {
+                Cudd_ReduceHeap(self.dd(), Cudd_ReorderingType::CUDD_REORDER_SIFT, 0)
+            } == 1;
         }
-        sifting.rest[1 - grain].0 = sifting.rest[1 - grain].0.saturating_sub(1);
-        let before = std::mem::take(&mut sifting.nodes_before);
-        let (growth, patience) = match nodes * 100 / before.max(1) {
-            0..60 => (knob("G1", 2), knob("PATIENCE", 2)),
-            60..85 => (knob("G2", 4), sifting.patience * 2),
-            _ => (knob("G3", 8), sifting.patience.saturating_mul(4)),
-        };
-        if knob("LOG", 0) > 0 {
-            crate::bdd::log(format!("sift {before} -> {nodes} work {}", self.work.get()));
-        }
-        sifting.patience = patience.min(1 << 20);
-        sifting.rested_from = self.work.get();
-        // The operation that was cut short starts again, and must be able to get further.
-        sifting.first_at = sifting.first_at.saturating_add(sifting.first_at / 4 + 1);
-        self.sift_at((nodes * growth).max(sifting.first_at));
-        self.resume_sifting();
+        self.schedule_sifting();
+        true
     }
 }

@@ -3,9 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-use crate::bdd::knob;
 use crate::circuit::{Aig, Gate, Lit, Moves, System};
 
+const FEW_VERTICES: usize = 3;
 /// Gates that all the walks together may visit; a large shared cone is only sampled.
 const WALKING_BUDGET: usize = 10_000_000;
 
@@ -25,7 +25,6 @@ struct Supports {
 
 impl Supports {
     fn new(aig: &Aig, vertex_of: impl Fn(Gate) -> Option<u32>) -> Self {
-        let few = knob("FEW", 3) as usize;
         let mut sets = IndexSet::<Vec<u32>, _>::default();
         let mut of_node: Vec<Option<u32>> = Vec::with_capacity(aig.gates().len());
         for &gate in aig.gates() {
@@ -43,7 +42,7 @@ impl Supports {
             };
             set.sort_unstable();
             set.dedup();
-            of_node.push((set.len() <= few).then(|| sets.insert_full(set).0 as u32));
+            of_node.push((set.len() <= FEW_VERTICES).then(|| sets.insert_full(set).0 as u32));
         }
         Self { sets, of_node }
     }
@@ -126,8 +125,8 @@ impl Hypergraph {
 }
 
 impl Builder<'_> {
-    /// One edge for all that the conjunct reads, and as much weight again spread over its pieces,
-    /// each with the vertex that the conjunct defines.
+    /// One edge for all that the conjunct reads, and a lighter one for each of its pieces together with
+    /// the vertex that the conjunct defines.
     fn add_conjunct(&mut self, conjunct: Lit, owner: Option<u32>, weight: f64) -> Vec<u32> {
         let pieces = self.pieces(conjunct);
         let mut all: Vec<u32> = pieces
@@ -143,10 +142,7 @@ impl Builder<'_> {
                 .copied()
                 .chain(owner)
                 .collect();
-            self.add_edge(
-                vertices,
-                weight * knob("PIECES", 100) as f64 / 100.0 / (pieces.len() as f64).sqrt(),
-            );
+            self.add_edge(vertices, weight / (pieces.len() as f64).sqrt());
         }
         if let Some(owner) = owner {
             all.iter()

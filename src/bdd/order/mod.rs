@@ -6,10 +6,12 @@
 mod hypergraph;
 mod placement;
 
-use crate::bdd::knob;
 use crate::circuit::{BitId, Lit, Moves, System, WordId};
 use hypergraph::Hypergraph;
 use placement::Line;
+
+/// Narrower words are mostly control, and tests against constants cost less with their bits together.
+const WIDE: usize = 4;
 
 /// One of the orders worth trying.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,14 +147,7 @@ fn bundles(system: &System, interleave_narrow: bool) -> Vec<Vec<WordId>> {
         }
         word
     };
-    let is_wide = |word| {
-        system.bits_of(word).len()
-            >= if interleave_narrow {
-                2
-            } else {
-                knob("WIDE", 4) as usize
-            }
-    };
+    let is_wide = |word| system.bits_of(word).len() >= if interleave_narrow { 2 } else { WIDE };
     for &(a, b) in system
         .links
         .iter()

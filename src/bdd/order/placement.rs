@@ -5,8 +5,11 @@
 //! one end rather than the middle, and the line is turned so that what is read comes before its readers.
 
 use super::hypergraph::Hypergraph;
-use crate::bdd::knob;
 
+const SPAN_THAT_BEATS_DECLARED: f64 = 0.8;
+/// A hub has this share of all edges, and so many times more than the average vertex.
+const HUB_SHARE: f64 = 0.2;
+const HUB_TIMES_MEAN: f64 = 3.0;
 const FORCE_ROUNDS: usize = 200;
 /// Pins that the rounds from one starting order may visit.
 const FORCE_BUDGET: usize = 5_000_000;
@@ -37,14 +40,8 @@ pub fn place(graph: &Hypergraph) -> Line {
         .into_iter()
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .expect("three candidates");
-    crate::bdd::log(format!(
-        "order: {} vertices {} edges {} hubs, declared {declared_span:.0} best {best_span:.0}",
-        graph.vertices,
-        edges.len(),
-        hubs.len()
-    ));
     // People declare related things together, which says more than a slightly shorter span.
-    if best_span > declared_span * knob("TRUST", 80) as f64 / 100.0 {
+    if best_span > declared_span * SPAN_THAT_BEATS_DECLARED {
         best = declared;
     }
     best.retain(|vertex| !hubs.contains(vertex));
@@ -72,8 +69,8 @@ fn hubs(graph: &Hypergraph) -> Vec<u32> {
     let mean = degree.iter().sum::<f64>() / graph.vertices as f64;
     let is_hub = |&vertex: &u32| {
         let degree = degree[vertex as usize];
-        degree > total * knob("HUB", 20) as f64 / 100.0
-            && degree > knob("HUBMEAN", 3) as f64 * mean
+        degree > total * HUB_SHARE
+            && degree > HUB_TIMES_MEAN * mean
             && graph.control[vertex as usize] >= 0.0
     };
     let mut hubs: Vec<u32> = (0..graph.vertices as u32).filter(is_hub).collect();
