@@ -6,8 +6,9 @@ use std::time::Instant;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::complete::complete;
+use super::complete::{complete, complete_lasso};
 use super::cones::{Cones, Member};
+use super::equivalent::linear_form;
 use super::race::{Halt, Portfolio};
 use super::{
     CheckError, Options, Outcome, Reachable, Statistics, Totality, Verdict, limits, values,
@@ -185,11 +186,18 @@ impl Checker {
             return Ok(Verdict::Holds);
         };
         let started = Instant::now();
-        let whole = portfolio
-            .options
-            .traces
-            .then(|| complete(&encoding.system, &cone.origin, &run, &portfolio.budget).ok())
-            .flatten();
+        let linear = match claim {
+            Claim::Ltl(formula) => Some(formula.clone()),
+            Claim::Ctl(formula) if run.loop_start.is_some() => linear_form(formula),
+            _ => None,
+        };
+        let linear = linear.map(|formula| formula.map(|atom| encoding.predicate(model, atom)));
+        let (system, budget) = (&encoding.system, &portfolio.budget);
+        let whole = match linear {
+            _ if !portfolio.options.traces => None,
+            Some(formula) => complete_lasso(system, &cone.origin, &run, &formula, budget).ok(),
+            None => complete(system, &cone.origin, &run, budget).ok(),
+        };
         let trace = whole
             .map(|run| replayed(model, encoding, &run, claim))
             .transpose()?;

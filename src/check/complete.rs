@@ -1,11 +1,16 @@
 //! From a run of a cone to a run of the whole system.
 
 use crate::budget::{Budget, Stopped};
-use crate::circuit::{BitId, Gate, Lit, Run, Simulator, System};
+use crate::circuit::{BitId, Gate, Lit, Product, Run, Simulator, System};
+use crate::formula::Formula;
 use crate::sat;
 
 /// How many solver calls may go into preferring the first declared initial values.
 const MOST_PREFERENCES: usize = 32;
+/// A wide counter does not repeat within any trace that somebody could read.
+const LONGEST_UNROLLING: usize = 1 << 20;
+const FEW_LAPS: usize = 16;
+const SEARCH_WORK: u64 = 20_000;
 
 /// `origin` has the system's bit for each of the run's first bits.
 pub fn complete(
@@ -14,8 +19,44 @@ pub fn complete(
     run: &Run,
     budget: &Budget,
 ) -> Result<Run, Stopped> {
+    unroll(system, origin, run, LONGEST_UNROLLING, budget)
+}
+
+/// The same for a lasso that breaks `formula`. Where the dropped words are slow to repeat under
+/// idle inputs, other inputs may hold them still, and a bounded search of the whole system finds those.
+pub fn complete_lasso(
+    system: &System,
+    origin: &[BitId],
+    run: &Run,
+    formula: &Formula<Lit>,
+    budget: &Budget,
+) -> Result<Run, Stopped> {
+    let few_laps = FEW_LAPS * run.steps.len();
+    unroll(system, origin, run, few_laps, budget).or_else(|_| {
+        let product = Product::new(system, formula, false);
+        match sat::Bmc::new(&product.system, product.goal, &budget.at_most(SEARCH_WORK))
+            .search_up_to(few_laps)
+        {
+            Ok(Some(sat::Answer::Found(lasso))) => complete(
+                system,
+                &system.bit_ids().collect::<Vec<_>>(),
+                &lasso,
+                budget,
+            ),
+            _ => complete(system, origin, run, budget),
+        }
+    })
+}
+
+fn unroll(
+    system: &System,
+    origin: &[BitId],
+    run: &Run,
+    longest: usize,
+    budget: &Budget,
+) -> Result<Run, Stopped> {
     let first = initial_state(system, origin, &run.steps[0], budget)?;
-    let mut run = Simulator::new(system, origin).follow(first, run, budget)?;
+    let mut run = Simulator::new(system, origin).follow(first, run, longest, budget)?;
     // A tableau may enter its loop later than the model does.
     while let Some(start @ 1..) = run.loop_start
         && run.steps[start - 1] == run.steps[run.steps.len() - 2]

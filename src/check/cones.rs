@@ -69,7 +69,8 @@ impl Cones {
     pub fn plan(&mut self, model: &Model, properties: &[usize]) {
         let mut words_of = |&property: &usize| {
             let (roots, is_fair) = self.roots(model, &[property]);
-            Influence::of(&self.encoding.system, &self.constants, roots, is_fair).words
+            let words = Influence::of(&self.encoding.system, &self.constants, roots, is_fair).words;
+            (0..words.len()).filter(|&word| words[word]).collect()
         };
         let groups = if properties.len() == 1 {
             vec![vec![0]]

@@ -314,6 +314,6 @@ fn idle_lasso(system: &System, state: &[bool], budget: &Budget) -> Option<Run> {
         loop_start: Some(0),
     };
     Simulator::new(system, &[])
-        .follow(start, &for_ever, &budget.at_most(IDLING_WORK))
+        .follow(start, &for_ever, usize::MAX, &budget.at_most(IDLING_WORK))
         .ok()
 }

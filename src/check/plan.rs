@@ -1,36 +1,49 @@
 //! Which properties share a cone. Sharing pays for the diagrams and the reachable states once, but
 //! a property should not have to work in a system far larger than its own.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 /// A cone this small costs next to nothing, whoever uses it.
 const SMALL_CONE: usize = 12;
 
-/// Groups cones, each given by which words it has, and returns the indices in each group.
-pub fn group(cones: &[Vec<bool>]) -> Vec<Vec<usize>> {
-    let size = |cone: usize| cones[cone].iter().filter(|&&has| has).count();
-    let mut by_size: Vec<(usize, usize)> =
-        (0..cones.len()).map(|cone| (size(cone), cone)).collect();
-    by_size.sort_by_key(|&(size, _)| std::cmp::Reverse(size));
-    // The size of each group's first cone, the words of all its cones, and its members.
-    let mut groups: Vec<(usize, Vec<bool>, Vec<usize>)> = Vec::new();
-    for (size, cone) in by_size {
-        let fits = |(leader, words, _): &&mut (usize, Vec<bool>, Vec<usize>)| {
-            let joint = words
-                .iter()
-                .zip(&cones[cone])
-                .filter(|(a, b)| **a || **b)
-                .count();
-            joint <= SMALL_CONE || (joint <= leader + leader / 4 && joint <= 2 * size)
+struct Group {
+    /// The size of its first cone, which is its largest.
+    leader: usize,
+    words: FxHashSet<usize>,
+    members: Vec<usize>,
+}
+
+/// Groups cones, each given by the words it has, and returns the indices in each group.
+pub fn group(cones: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut by_size: Vec<usize> = (0..cones.len()).collect();
+    by_size.sort_by_key(|&cone| std::cmp::Reverse(cones[cone].len()));
+    let mut groups: Vec<Group> = Vec::new();
+    let mut latest_with_word = FxHashMap::default();
+    for index in by_size {
+        let cone = &cones[index];
+        let fits = |&group: &usize| {
+            let Group { leader, words, .. } = &groups[group];
+            let joint = words.len() + cone.iter().filter(|word| !words.contains(word)).count();
+            joint <= SMALL_CONE || (joint <= leader + leader / 4 && joint <= 2 * cone.len())
         };
-        match groups.iter_mut().rev().find(fits) {
-            Some((_, words, members)) => {
-                words
-                    .iter_mut()
-                    .zip(&cones[cone])
-                    .for_each(|(word, &has)| *word |= has);
-                members.push(cone);
-            }
-            None => groups.push((size, cones[cone].clone(), vec![cone])),
+        let mut related: Vec<usize> = cone
+            .iter()
+            .filter_map(|word| latest_with_word.get(word).copied())
+            .chain(groups.len().checked_sub(1))
+            .collect();
+        related.sort_unstable();
+        related.dedup();
+        let home = related.into_iter().rev().find(fits).unwrap_or(groups.len());
+        if home == groups.len() {
+            groups.push(Group {
+                leader: cone.len(),
+                words: FxHashSet::default(),
+                members: Vec::new(),
+            });
         }
+        groups[home].words.extend(cone);
+        groups[home].members.push(index);
+        latest_with_word.extend(cone.iter().map(|&word| (word, home)));
     }
-    groups.into_iter().map(|group| group.2).collect()
+    groups.into_iter().map(|group| group.members).collect()
 }

@@ -168,7 +168,11 @@ impl Splitter<'_> {
                 let guard: Vec<_> = word.bit_ids().map(|bit| (bit, value(bit))).collect();
                 moves.extend(self.moves_of(&under, &guard, true));
             }
-            if moves.len() >= 8 && 10 * total_changed(&moves) > 9 * changed * moves.len() {
+            // Each value of a data input also leaves some bits alone, but most bits change under many values.
+            let total = total_changed(&moves);
+            if (moves.len() >= 8 && 10 * total > 9 * changed * moves.len())
+                || (moves.len() > 64 && total > 16 * changed)
+            {
                 return None;
             }
         }

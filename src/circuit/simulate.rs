@@ -5,10 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{BitId, Gate, Lit, Run, System, Update};
 use crate::budget::{Budget, Stopped};
 
-/// A lasso must go round until the dropped words repeat too, which a wide counter never does in
-/// a trace that anybody could read.
 const LONGEST_TRACE_IN_BITS: usize = 1 << 28;
-const LONGEST_UNROLLING: usize = 1 << 20;
 
 pub struct Simulator<'a> {
     system: &'a System,
@@ -58,8 +55,15 @@ impl<'a> Simulator<'a> {
         }
     }
 
-    /// The run that starts at `first`, which agrees with the start of `run`, and follows `run`.
-    pub fn follow(&mut self, first: Vec<bool>, run: &Run, budget: &Budget) -> Result<Run, Stopped> {
+    /// The run that starts at `first`, which agrees with the start of `run`, and follows `run`. A lasso
+    /// goes round until the other words repeat too, for at most `longest` steps.
+    pub fn follow(
+        &mut self,
+        first: Vec<bool>,
+        run: &Run,
+        longest: usize,
+        budget: &Budget,
+    ) -> Result<Run, Stopped> {
         let mut steps = vec![first];
         let last = run.steps.len() - 1;
         let mut at_loop_start = FxHashMap::default();
@@ -81,8 +85,7 @@ impl<'a> Simulator<'a> {
                 });
             }
             if steps.len() > run.steps.len()
-                && (steps.len() > LONGEST_UNROLLING
-                    || steps.len() * present.len() > LONGEST_TRACE_IN_BITS)
+                && (steps.len() > longest || steps.len() * present.len() > LONGEST_TRACE_IN_BITS)
             {
                 return Err(Stopped::Bound);
             }

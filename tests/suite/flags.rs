@@ -27,11 +27,19 @@ const ENDLESS: &str =
 CTLSPEC n = 0ud60_0 INVARSPEC n != !0ud60_0 INVARSPEC n != !0ud60_1";
 
 #[test]
+fn a_counter_outside_the_cone_is_held_still_in_a_lasso() {
+    let model = "MODULE main IVAR hold : boolean; VAR count_ : word[24]; p : boolean;
+        ASSIGN init(count_) := 0ud24_0; next(count_) := hold ? count_ : count_ + 0ud24_1;
+        init(p) := FALSE; next(p) := p; LTLSPEC F p";
+    check("", model, expect![""]);
+}
+
+#[test]
 fn one_property_is_exported_as_aiger() {
     let toggle = "MODULE main VAR on : boolean; ASSIGN init(on) := FALSE; next(on) := !on;
         INVARSPEC !on SPEC EF on";
-    let folder = folder_with("model.smv", toggle);
-    let export = |flags: &str| finish(rusmv().current_dir(&folder).args(flags.split(' ')));
+    let folder = folder_with(toggle);
+    let export = |flags: &str| finish(&mut rusmv(folder.path(), flags)).transcript();
     expect![""].assert_eq(&export("-n 1 --aiger out.aag model.smv"));
     expect![""].assert_eq(&fs::read_to_string(folder.path().join("out.aag")).unwrap());
     expect![""].assert_eq(&export("--aiger out.aag model.smv"));

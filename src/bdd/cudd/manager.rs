@@ -289,12 +289,15 @@ impl Manager {
 
         for offset in 0..=u32::from(is_state) {
             let level = if at_top { offset } else { first.0 + offset };
-            // SAFETY: the manager is live. Sifting must not come between a bit and its next value.
-            let made = self
-                .0
-                .without_sifting(|| unsafe { Cudd_bddNewVarAtLevel(dd, level as c_int) });
+            // SAFETY: the manager is live. Neither sifting nor a stop may part a bit from its next value.
+            let made = self.0.without_sifting(|| unsafe {
+                Cudd_UnregisterTerminationCallback(dd);
+                let made = Cudd_bddNewVarAtLevel(dd, level as c_int);
+                Cudd_RegisterTerminationCallback(dd, should_stop, ptr::null_mut());
+                made
+            });
             if made.is_null() {
-                return Err(self.0.stopped.take().unwrap_or(Stopped::Memory));
+                return Err(Stopped::Memory);
             }
             self.0.is_next.borrow_mut().push(offset == 1);
             self.0.sifting.borrow_mut().words.push(word);
