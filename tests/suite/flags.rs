@@ -31,7 +31,23 @@ fn a_counter_outside_the_cone_is_held_still_in_a_lasso() {
     let model = "MODULE main IVAR hold : boolean; VAR count_ : word[24]; p : boolean;
         ASSIGN init(count_) := 0ud24_0; next(count_) := hold ? count_ : count_ + 0ud24_1;
         init(p) := FALSE; next(p) := p; LTLSPEC F p";
-    check("", model, expect![""]);
+    check(
+        "",
+        model,
+        expect![[r#"
+        -- specification  F p  is false
+        -- as demonstrated by the following execution sequence
+        Trace Description: LTL Counterexample
+        Trace Type: Counterexample
+          -- Loop starts here
+          -> State: 1.1 <-
+            count_ = 0ud24_0
+            p = FALSE
+          -> Input: 1.2 <-
+            hold = TRUE
+          -> State: 1.2 <-
+    "#]],
+    );
 }
 
 #[test]
@@ -41,9 +57,34 @@ fn one_property_is_exported_as_aiger() {
     let folder = folder_with(toggle);
     let export = |flags: &str| finish(&mut rusmv(folder.path(), flags)).transcript();
     expect![""].assert_eq(&export("-n 1 --aiger out.aag model.smv"));
-    expect![""].assert_eq(&fs::read_to_string(folder.path().join("out.aag")).unwrap());
-    expect![""].assert_eq(&export("--aiger out.aag model.smv"));
-    expect![""].assert_eq(&export("-n 0 --aiger out.aag model.smv"));
+    expect![[r#"
+        aag 1 0 1 1 0
+        2 3
+        2
+    "#]]
+    .assert_eq(&fs::read_to_string(folder.path().join("out.aag")).unwrap());
+    expect![[r#"
+        [stderr]
+        error: --aiger takes one property, not 2. Choose it with -n or --property.
+        Aborting batch mode
+        [exit 1]
+    "#]]
+    .assert_eq(&export("--aiger out.aag model.smv"));
+    expect![[r#"
+        [stderr]
+        file model.smv: line 2: AIGER cannot express this property
+        error: AIGER cannot express this property
+          ┌─ model.smv:2:28
+          │
+        2 │         INVARSPEC !on SPEC EF on
+          │                            ^^^^^
+          │
+          = it takes invariants, LTL, and CTL that has an LTL form
+
+        Aborting batch mode
+        [exit 1]
+    "#]]
+    .assert_eq(&export("-n 0 --aiger out.aag model.smv"));
 }
 
 #[test]
