@@ -56,7 +56,11 @@ impl Blueprint {
 
     /// Whether reachable states come from saturation, which shows no progress until it ends.
     pub fn saturates(&self) -> bool {
-        self.moves.moves.len() > 1 && !self.needs_layers
+        self.is_split() && !self.needs_layers
+    }
+
+    pub fn is_split(&self) -> bool {
+        self.moves.moves.len() > 1
     }
 
     /// The favourite first.

@@ -69,7 +69,13 @@ impl Trial {
                 doubt: 1.0,
             });
         }
-        let each = self.next_round / 2 / self.rivals.len().max(2) as u64;
+        let each = self.next_round / 3 / self.rivals.len().max(2) as u64;
+        // The first layers of a split relation favour orders that lose later on.
+        let promising = if blueprint.is_split() {
+            PROMISING / 2.0
+        } else {
+            PROMISING
+        };
         let mut best: Option<(f64, usize)> = None;
         for (index, rival) in self.rivals.iter_mut().enumerate() {
             rival.candidate.explore(
@@ -85,8 +91,8 @@ impl Trial {
             } else {
                 share(&rival.candidate.costs(), &favourite.costs())
             };
-            rival.doubt *= share.max(PROMISING) * 1.5;
-            if share < best.map_or(PROMISING, |best| best.0) {
+            rival.doubt *= share.max(PROMISING) * 1.8;
+            if share < best.map_or(promising, |best| best.0) {
                 best = Some((share, index));
             }
         }
