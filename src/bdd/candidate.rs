@@ -56,11 +56,7 @@ impl Blueprint {
 
     /// Whether reachable states come from saturation, which shows no progress until it ends.
     pub fn saturates(&self) -> bool {
-        self.is_split() && !self.needs_layers
-    }
-
-    pub fn is_split(&self) -> bool {
-        self.moves.moves.len() > 1
+        self.moves.moves.len() > 1 && !self.needs_layers
     }
 
     /// The favourite first.

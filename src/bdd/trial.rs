@@ -70,12 +70,7 @@ impl Trial {
             });
         }
         let each = self.next_round / 3 / self.rivals.len().max(2) as u64;
-        // The first layers of a split relation favour orders that lose later on.
-        let promising = if blueprint.is_split() {
-            PROMISING / 2.0
-        } else {
-            PROMISING
-        };
+
         let mut best: Option<(f64, usize)> = None;
         for (index, rival) in self.rivals.iter_mut().enumerate() {
             rival.candidate.explore(
@@ -92,7 +87,7 @@ impl Trial {
                 share(&rival.candidate.costs(), &favourite.costs())
             };
             rival.doubt *= share.max(PROMISING) * 1.8;
-            if share < best.map_or(promising, |best| best.0) {
+            if share < best.map_or(PROMISING, |best| best.0) {
                 best = Some((share, index));
             }
         }

@@ -11,6 +11,10 @@ const WORTH: u64 = 12;
 const LEAST_WORTH: u64 = 5000;
 /// Work that goes by before a pass over diagrams that no longer grow, as a multiple of its cost.
 const FIRST_PATIENCE: u64 = 2;
+/// Any one of so few blocks may bring the whole gain, so an affordable pass over them is finished.
+const FEW_BLOCKS: u64 = 16;
+/// Beyond this, moving a wide block can cost many times the estimate.
+const MODERATE_NODES: u64 = 160_000;
 
 /// What a pass moves as one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,7 +124,10 @@ impl Pacing {
             (pass.nodes_at_last_gain, pass.work_since_gain) = (nodes, 0);
         }
         let work = cost_of_one(nodes, variables) * variables / pass.blocks;
-        if pass.work_since_gain + work / 4 > worth_of_a_gain(running_cost) {
+        let is_short = pass.blocks <= FEW_BLOCKS
+            && pass.nodes_before <= MODERATE_NODES
+            && work * pass.blocks <= 3 * running_cost;
+        if !is_short && pass.work_since_gain + work / 4 > worth_of_a_gain(running_cost) {
             return None;
         }
         pass.work_since_gain += work;
