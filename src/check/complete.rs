@@ -8,7 +8,7 @@ use crate::sat;
 /// How many solver calls may go into preferring the first declared initial values.
 const MOST_PREFERENCES: usize = 32;
 /// A wide counter does not repeat within any trace that somebody could read.
-const LONGEST_UNROLLING: usize = 1 << 20;
+const LONGEST_UNROLLING: usize = 1 << 17;
 const FEW_LAPS: usize = 16;
 const SEARCH_WORK: u64 = 20_000;
 

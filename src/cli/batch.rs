@@ -15,7 +15,7 @@ use super::exit::Status;
 use super::flags::Flags;
 use super::limits::{self, Limits};
 use super::load::{self, Preprocessors};
-use super::outputs::{Outputs, Recorder};
+use super::outputs::{Outputs, Recorder, check_path};
 use super::sanity::{self, Sanity};
 use super::states::Query;
 use super::{files, progress, terminal};
@@ -35,7 +35,7 @@ pub struct Arguments {
     #[arg(long)]
     stats: bool,
     /// Write one property and its cone as AIGER 1.9 (ASCII if FILE ends in .aag), and check nothing
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["states", "json", "junit", "html", "vcd", "sanity", "fail_on_vacuous", "fail_on_false"])]
     aiger: Option<PathBuf>,
     #[command(flatten)]
     outputs: Outputs,
@@ -81,18 +81,31 @@ impl From<Rejection> for Abort {
     }
 }
 
-pub fn run(arguments: &Arguments, flags: &Flags) -> Status {
-    if let Err(message) = arguments.outputs.check(flags, &arguments.model) {
-        terminal::error(message);
-        return Status::BadFlag;
+impl Arguments {
+    /// Refuses, before any work, an output that must not be written or an option that would do nothing.
+    fn check(&self, flags: &Flags, uses_shell: bool) -> Result<(), String> {
+        self.outputs.check(flags, &self.model)?;
+        for path in self.aiger.iter().chain(&flags.order_output) {
+            check_path(path, self.model.as_slice())?;
+        }
+        let needs_batch = self.sanity.is_asked()
+            || self.query.states.is_some()
+            || self.aiger.is_some()
+            || self.stats;
+        if needs_batch && (uses_shell || flags.bounded) {
+            return Err("--sanity, --fail-on-vacuous, --states, --aiger and --stats do not work with -int, -source or -bmc".into());
+        }
+        if self.aiger.is_some() && flags.list_properties {
+            return Err("--aiger does not work with -lp".into());
+        }
+        Ok(())
     }
+}
+
+pub fn run(arguments: &Arguments, flags: &Flags) -> Status {
     let uses_shell = flags.interactive || flags.script.is_some();
-    if (uses_shell || flags.bounded)
-        && (arguments.sanity.is_asked() || arguments.query.states.is_some())
-    {
-        terminal::error(
-            "--sanity, --fail-on-vacuous and --states do not work with -int, -source or -bmc",
-        );
+    if let Err(message) = arguments.check(flags, uses_shell) {
+        terminal::error(message);
         return Status::BadFlag;
     }
     if uses_shell {

@@ -2,7 +2,8 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::exit::Status;
 
@@ -26,6 +27,17 @@ pub fn print(text: &str) -> Result<Status, String> {
     }
 }
 
+/// The models that this run has read, which no output may replace.
+static MODELS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn models() -> MutexGuard<'static, Vec<PathBuf>> {
+    MODELS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn protect(model: &Path) {
+    models().extend(model.canonicalize());
+}
+
 /// Replaces a file whole or not at all, keeping its permissions and any link to it.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<(), String> {
     write_beside_and_rename(path, contents)
@@ -33,12 +45,22 @@ pub fn replace(path: &Path, contents: &[u8]) -> Result<(), String> {
 }
 
 fn write_beside_and_rename(path: &Path, contents: &[u8]) -> io::Result<()> {
+    // These may be redirected to a file that already holds something.
+    if path == Path::new("/dev/stdout") {
+        return io::stdout().write_all(contents);
+    }
+    if path == Path::new("/dev/stderr") {
+        return io::stderr().write_all(contents);
+    }
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|old| !old.is_file()) {
-        // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+        // A device or a pipe must be written to and not replaced.
         return fs::write(path, contents);
     }
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    if models().contains(&target) {
+        return Err(io::Error::other("it is the model"));
+    }
     let folder = target.parent().unwrap_or(&target);
     let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     if let Some(old) = existing {

@@ -62,7 +62,7 @@ const TABLE: &[(&str, Effect)] = &[
     ("-obm FILE", Value(|f, file| set_path(&mut f.boolean_output, file), "Write the model in bits")),
     ("-bmc", Switch(|f| f.bounded = true, "Search LTL and PSL up to a bound, and prove invariants by induction")),
     ("-bmc_length K", Value(|f, steps| steps.to_str()?.parse().ok().map(|steps| f.bound = Some(steps)), "The bound, in steps [default: 10]")),
-    ("-pre LIST", Value(|f, list| list.to_str().map(|list| f.preprocessors += list), "Run cpp, m4 or both on the model first")),
+    ("-pre LIST", Value(|f, list| list.to_str().map(|list| f.preprocessors += &format!("{list} ")), "Run cpp, m4 or both on the model first")),
     ("-cpp", Switch(|f| f.preprocessors.insert_str(0, "cpp "), "The same as -pre cpp")),
     ("-int", Switch(|f| f.interactive = true, "Start the shell")),
     ("-source FILE", Value(|f, file| set_path(&mut f.script, file), "Run these commands in the shell")),

@@ -25,6 +25,7 @@ pub fn model(
     dialect: Dialect,
 ) -> Result<Option<Model>, String> {
     let file = path.filter(|path| *path != "-");
+    file.inspect(|file| files::protect(file));
     let mut bytes = match file {
         Some(file) => files::read(file)?,
         None if path.is_none() && io::stdin().is_terminal() => {

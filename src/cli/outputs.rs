@@ -70,24 +70,12 @@ impl Formats {
 
     /// Refuses, before any long work, a file that has no folder or would replace one of `inputs`.
     pub fn check_paths(&self, inputs: &[PathBuf]) -> Result<(), String> {
-        for path in self.files() {
-            let refuse = |reason| Err(format!("cannot write {}: {reason}", path.display()));
-            let folder = path.parent().filter(|folder| *folder != "");
-            if folder.is_some_and(|folder| !folder.is_dir()) {
-                return refuse("there is no such folder");
+        let files: Vec<_> = self.files().collect();
+        for (position, path) in files.iter().enumerate() {
+            if files[..position].contains(path) {
+                return Err(format!("cannot write two outputs to {}", path.display()));
             }
-            // `rusmv --html model.smv` is an easy slip.
-            if path
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("smv"))
-            {
-                return refuse("it is named like a model");
-            }
-            if let Ok(path) = path.canonicalize()
-                && (inputs.iter()).any(|input| input.canonicalize().is_ok_and(|own| own == path))
-            {
-                return refuse("it is an input");
-            }
+            check_path(path, inputs)?;
         }
         Ok(())
     }
@@ -300,4 +288,25 @@ fn find_property(model: &Model, name: &str) -> Result<usize, String> {
         Some(near) => format!("there is no property `{name}`. Did you mean `{near}`?"),
         None => format!("there is no property `{name}`. -lp lists the names and indices."),
     })
+}
+
+pub fn check_path(path: &Path, inputs: &[PathBuf]) -> Result<(), String> {
+    let refuse = |reason| Err(format!("cannot write {}: {reason}", path.display()));
+    let folder = path.parent().filter(|folder| *folder != "");
+    if folder.is_some_and(|folder| !folder.is_dir()) {
+        return refuse("there is no such folder");
+    }
+    // `rusmv --html model.smv` is an easy slip.
+    if path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("smv"))
+    {
+        return refuse("it is named like a model");
+    }
+    if let Ok(path) = path.canonicalize()
+        && (inputs.iter()).any(|input| input.canonicalize().is_ok_and(|own| own == path))
+    {
+        return refuse("it is an input");
+    }
+    Ok(())
 }

@@ -27,6 +27,30 @@ const ENDLESS: &str =
 CTLSPEC n = 0ud60_0 INVARSPEC n != !0ud60_0 INVARSPEC n != !0ud60_1";
 
 #[test]
+fn no_output_replaces_the_model() {
+    let folder = folder_with(CLOCK);
+    fs::write(
+        folder.path().join("script"),
+        "go\ncheck_invar -o model.smv\nquit\n",
+    )
+    .unwrap();
+    for flags in [
+        "-n 0 --aiger model.smv",
+        "-o model.smv",
+        "-ofm ./model.smv",
+        "-obm model.smv",
+        "-source script",
+    ] {
+        let said = finish(rusmv(folder.path(), flags).arg("model.smv")).stderr;
+        assert!(said.contains("cannot write"), "{flags}: {said}");
+        assert_eq!(
+            fs::read_to_string(folder.path().join("model.smv")).unwrap(),
+            CLOCK
+        );
+    }
+}
+
+#[test]
 fn a_counter_outside_the_cone_is_held_still_in_a_lasso() {
     let model = "MODULE main IVAR hold : boolean; VAR count_ : word[24]; p : boolean;
         ASSIGN init(count_) := 0ud24_0; next(count_) := hold ? count_ : count_ + 0ud24_1;
