@@ -184,7 +184,12 @@ impl Candidate {
             &setup.observed,
             setup.tuning.cluster_size,
         )?;
-        let machine = Machine::new(system, self.layout.clone(), relation)?;
+        let machine = Machine::new(
+            system,
+            self.layout.clone(),
+            relation,
+            setup.tuning.shortest_path_work,
+        )?;
         let reach = Reach::new(
             &machine,
             &machine.manager().constant(true),

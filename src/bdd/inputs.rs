@@ -1,6 +1,8 @@
 //! Finds the inputs of each step of a walk. The relation has quantified most of them away, so they
 //! come from the circuit, with both states filled in.
 
+use rustc_hash::FxHashMap;
+
 use super::convert::Converter;
 use super::layout::Layout;
 use super::walk::Walk;
@@ -49,7 +51,7 @@ fn conditions_on_inputs(
     next: &[bool],
     labels: impl Iterator<Item = Lit>,
 ) -> (Aig, Vec<Lit>) {
-    let (aig, copies) = system.aig.specialise(|leaf| match leaf {
+    let (mut aig, copies) = system.aig.specialise(|leaf| match leaf {
         Gate::Now(bit) if !system.bits[bit.index()].is_input() => Some(now[bit.index()]),
         Gate::Next(bit) => Some(next[bit.index()]),
         _ => None,
@@ -67,5 +69,23 @@ fn conditions_on_inputs(
         .chain(labels)
         .map(copy);
     let conditions = aig.conjuncts(conditions);
+    // A changed bit usually names the process that moved, and that settles most other conditions.
+    let units: FxHashMap<usize, bool> = conditions
+        .iter()
+        .filter(|&&lit| matches!(aig.gate(lit), Gate::Now(_)))
+        .map(|lit| (lit.node(), !lit.is_negated()))
+        .collect();
+    let mut fixed = units
+        .iter()
+        .map(|(&node, &value)| (node, Lit::constant(value)))
+        .collect();
+    let simplified = conditions.into_iter().map(|lit| {
+        if units.contains_key(&lit.node()) {
+            lit
+        } else {
+            aig.substitute(lit, &mut fixed)
+        }
+    });
+    let conditions = simplified.filter(|&lit| lit != Lit::TRUE).collect();
     (aig, conditions)
 }

@@ -15,13 +15,19 @@ pub struct Machine {
     pub justice: Vec<Label>,
     /// Each premise is a set of states.
     pub compassion: Vec<(Bdd, Label)>,
+    pub shortest_path_work: u64,
 }
 
 impl Machine {
-    pub fn new(system: &System, layout: Layout, relation: Relation) -> Result<Self, Stopped> {
+    pub fn new(
+        system: &System,
+        layout: Layout,
+        relation: Relation,
+        shortest_path_work: u64,
+    ) -> Result<Self, Stopped> {
         let own = system.words.iter().map(|word| word.init);
         let init = states_where(system, &layout, own.chain(system.init.iter().copied()))?;
-        Self::of(system, layout, init, relation)
+        Self::of(system, layout, init, relation, shortest_path_work)
     }
 
     /// The machine of `product`, which is this one's `system` with words, `trans` and justice added.
@@ -52,10 +58,16 @@ impl Machine {
                 .map(|word| word.init),
         );
         let init = self.init.and(&Converter::one(&aig, &layout, init)?)?;
-        Self::of(product, layout, init, relation)
+        Self::of(product, layout, init, relation, self.shortest_path_work)
     }
 
-    fn of(system: &System, layout: Layout, init: Bdd, relation: Relation) -> Result<Self, Stopped> {
+    fn of(
+        system: &System,
+        layout: Layout,
+        init: Bdd,
+        relation: Relation,
+        shortest_path_work: u64,
+    ) -> Result<Self, Stopped> {
         let label = |lit| relation.label(&system.aig, &layout, lit);
         let justice = system
             .justice
@@ -79,6 +91,7 @@ impl Machine {
             relation,
             justice,
             compassion,
+            shortest_path_work,
         })
     }
 

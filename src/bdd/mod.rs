@@ -2,6 +2,7 @@
 
 mod candidate;
 mod census;
+mod chain;
 mod cluster;
 mod convert;
 mod ctl;
@@ -41,6 +42,8 @@ pub struct Tuning {
     pub first_turn: u64,
     /// The work after which other orders get their first trial.
     pub first_trial: u64,
+    /// The least work spent on a shortest path through a split relation, before any path will do.
+    pub shortest_path_work: u64,
 }
 
 impl Default for Tuning {
@@ -51,6 +54,7 @@ impl Default for Tuning {
             cluster_size: 2500,
             first_turn: 4000,
             first_trial: 300_000,
+            shortest_path_work: 100_000,
         }
     }
 }

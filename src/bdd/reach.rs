@@ -23,6 +23,8 @@ pub struct Reach {
     turn: u64,
     work_before_restricting: Option<u64>,
     is_restricted: bool,
+    /// The work done by the time that saturation ended.
+    saturation_work: u64,
 }
 
 impl Reach {
@@ -34,6 +36,7 @@ impl Reach {
             turn: first_turn,
             work_before_restricting: None,
             is_restricted: false,
+            saturation_work: 0,
         }
     }
 
@@ -51,6 +54,7 @@ impl Reach {
                 &self.layers.reached,
                 &everywhere,
             )?);
+            self.saturation_work = machine.manager().work();
         }
         loop {
             match self.known() {
@@ -122,7 +126,8 @@ impl Reach {
         work(self, machine, &reachable)
     }
 
-    /// Whether some state of `targets` is reachable, and if `with_path`, a shortest path to one.
+    /// Whether some state of `targets` is reachable, and if `with_path`, a path to one: a shortest one,
+    /// unless the relation is split and that takes far longer than the verdict did.
     pub fn find(
         &mut self,
         machine: &Machine,
@@ -155,7 +160,14 @@ impl Reach {
                     reachable.clone(),
                 );
             }
-            let is_alone = self.known().is_some() || !machine.relation.is_split();
+            let work = match (machine.relation.is_split(), self.known()) {
+                (false, _) => u64::MAX,
+                (true, None) => turn,
+                (true, Some(_)) => machine
+                    .shortest_path_work
+                    .saturating_add(self.saturation_work)
+                    .saturating_sub(self.layers.costs().last().unwrap_or(0)),
+            };
             let forward_bias = if self.known().is_some() || !hull.is_true() {
                 1
             } else {
@@ -166,11 +178,14 @@ impl Reach {
                 backward: &mut backward,
                 forward_bias,
             };
-            match manager.attempt(if is_alone { u64::MAX } else { turn }, || {
-                meeting.search(&machine.relation)
-            })? {
+            match manager.attempt(work, || meeting.search(&machine.relation))? {
                 Some(true) => break,
                 Some(false) => return Ok(None),
+                None if self.known().is_some() => {
+                    let route =
+                        machine.chained_path(&machine.init, targets, &manager.constant(true))?;
+                    return Ok(route.ok().map(Walk::along));
+                }
                 // Saturation finds no layers, but usually ends long before they do.
                 None => drop(
                     manager.attempt(turn.saturating_mul(SATURATION_BIAS), || self.all(machine))?,

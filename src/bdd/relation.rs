@@ -187,6 +187,10 @@ impl Relation {
         Ok(())
     }
 
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
     pub fn is_split(&self) -> bool {
         self.parts.len() > 1
     }

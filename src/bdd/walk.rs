@@ -1,5 +1,6 @@
 //! Building a path piece by piece: shortest stretches, single steps and fair loops.
 
+use super::chain::Route;
 use super::cudd::{Bdd, Direction};
 use super::layers::{Layers, Meeting};
 use super::layout::State;
@@ -40,25 +41,29 @@ impl Machine {
         self.layout.singleton(walk.last())
     }
 
-    /// A shortest path from `sources` to `targets` through `within`, or else the search from `sources`.
-    fn shortest(
-        &self,
-        sources: Bdd,
-        targets: &Bdd,
-        within: &Bdd,
-    ) -> Result<Result<Vec<State>, Layers>, Stopped> {
+    /// A path from `sources` to `targets` through `within`: a shortest one, unless chaining is far cheaper.
+    fn shortest(&self, sources: Bdd, targets: &Bdd, within: &Bdd) -> Result<Route, Stopped> {
         let within = within.or(targets)?.or(&sources)?;
-        let mut forward = Layers::new(Direction::Forward, sources, within.clone());
-        let mut backward = Layers::new(Direction::Backward, targets.clone(), within);
+        let mut forward = Layers::new(Direction::Forward, sources.clone(), within.clone());
+        let mut backward = Layers::new(Direction::Backward, targets.clone(), within.clone());
         let mut meeting = Meeting {
             forward: &mut forward,
             backward: &mut backward,
             forward_bias: 1,
         };
-        if meeting.search(&self.relation)? {
-            meeting.path(&self.relation, &self.layout).map(Ok)
+        // A lasso is made of many such paths.
+        let work = if self.relation.is_split() {
+            self.shortest_path_work / 10
         } else {
-            Ok(Err(forward))
+            u64::MAX
+        };
+        match self
+            .manager()
+            .attempt(work, || meeting.search(&self.relation))?
+        {
+            Some(true) => meeting.path(&self.relation, &self.layout).map(Ok),
+            Some(false) => Ok(Err(forward.frontier)),
+            None => self.chained_path(&sources, targets, &within),
         }
     }
 
@@ -158,7 +163,7 @@ impl Machine {
                         .extend(path.into_iter().skip(usize::from(has_moved)));
                     return Ok(walk);
                 }
-                Err(search) => start = self.layout.pick(&search.frontier),
+                Err(farthest) => start = self.layout.pick(&farthest),
             }
         }
     }

@@ -46,6 +46,7 @@ fn every_tuning_agrees_with_the_oracle() {
             cluster_size: one_of(&[1, 20, 10_000]) as usize,
             first_turn: one_of(&[1, 20, u64::MAX]),
             first_trial: one_of(&[1, 50, u64::MAX]),
+            shortest_path_work: one_of(&[0, u64::MAX]),
         };
         let options = Options {
             engine: Engine::Bdd,
@@ -199,6 +200,10 @@ fn compare(text: &str, options: &Options) -> Result<(), String> {
     Ok(())
 }
 
+fn may_be_longer(options: &Options) -> bool {
+    options.work_limit.is_some() || options.tuning.shortest_path_work == 0
+}
+
 /// Whether the engine decides every property.
 fn is_complete(options: &Options) -> bool {
     matches!(options.engine, Engine::Auto | Engine::Bdd) && options.work_limit.is_none()
@@ -223,9 +228,9 @@ fn compare_verdict(
             trace::replay(model, &trace, claim).map_err(|mismatch| mismatch.to_string())?;
             let length = trace.steps.len();
             require!(
-                shortest
-                    .is_none_or(|states| states == length
-                        || (states < length && options.work_limit.is_some())),
+                shortest.is_none_or(
+                    |states| states == length || (states < length && may_be_longer(options))
+                ),
                 "{length} states, not {shortest:?}"
             );
             require!(

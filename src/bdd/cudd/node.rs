@@ -7,7 +7,7 @@ use std::ffi::{c_int, c_void};
 use std::ops::Not;
 use std::ptr::NonNull;
 
-use cudd_sys::cudd::Cudd_IterDerefBdd;
+use cudd_sys::cudd::Cudd_DelayedDerefBdd;
 use cudd_sys::{DdManager, DdNode};
 
 unsafe extern "C" {
@@ -136,8 +136,9 @@ impl Held {
 
 impl Drop for Held {
     fn drop(&mut self) {
+        // The cache often asks for a result again at once, and reviving it would walk all its nodes.
         // SAFETY: `hold` added this reference, in this manager.
-        unsafe { Cudd_IterDerefBdd(self.dd, self.edge.raw()) };
+        unsafe { Cudd_DelayedDerefBdd(self.dd, self.edge.raw()) };
     }
 }
 
