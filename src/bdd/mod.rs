@@ -54,7 +54,7 @@ impl Default for Tuning {
             cluster_size: 2500,
             first_turn: 4000,
             first_trial: 300_000,
-            shortest_path_work: 100_000,
+            shortest_path_work: 250_000,
         }
     }
 }

@@ -85,7 +85,7 @@ impl Arguments {
     /// Refuses, before any work, an output that must not be written or an option that would do nothing.
     fn check(&self, flags: &Flags, uses_shell: bool) -> Result<(), String> {
         self.outputs.check(flags, &self.model)?;
-        for path in self.aiger.iter().chain(&flags.order_output) {
+        if let Some(path) = &self.aiger {
             check_path(path, self.model.as_slice())?;
         }
         let needs_batch = self.sanity.is_asked()
