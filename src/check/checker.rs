@@ -259,7 +259,7 @@ impl Checker {
     pub fn totality(&mut self) -> Result<Totality, Stopped> {
         let budget = self.renew_budget();
         let encoding = &self.cones.encoding;
-        if encoding.system.invar.is_empty() && encoding.system.trans.is_empty() {
+        if encoding.system.is_total() {
             return Ok(Totality {
                 stuck: None,
                 reachable_stuck: None,

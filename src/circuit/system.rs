@@ -182,14 +182,14 @@ impl System {
         &self.bits[bits.start as usize..bits.end as usize]
     }
 
-    /// Whether there is sure to be an initial state, and a step out of every state.
-    pub fn is_unconstrained(&self) -> bool {
-        self.init.is_empty() && self.invar.is_empty() && self.trans.is_empty()
+    /// Whether there is sure to be a step out of every state.
+    pub fn is_total(&self) -> bool {
+        self.invar.is_empty() && self.trans.is_empty()
     }
 
     /// Whether every state is sure to start a fair path.
     pub fn always_goes_on(&self) -> bool {
-        self.invar.is_empty() && self.trans.is_empty() && !self.has_fairness()
+        self.is_total() && !self.has_fairness()
     }
 
     pub fn has_fairness(&self) -> bool {

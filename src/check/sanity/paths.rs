@@ -75,9 +75,7 @@ impl Inquiry<'_> {
             Claim::Ltl(_) | Claim::Compute(..) => holds,
         });
         let (system, is_full) = (&self.cones.encoding.system, self.effort == Effort::Full);
-        if (system.invar.is_empty() && system.trans.is_empty())
-            || (properties.is_empty() && !is_full)
-        {
+        if system.is_total() || (properties.is_empty() && !is_full) {
             return Ok(false);
         }
         let position = self.cone(&[], false)?;

@@ -124,7 +124,8 @@ fn copies_that_cross_between_processes_become_constraints() {
 fn functions_may_read_next_values_in_order() {
     let body =
         "VAR a : 0..3; b : 0..3; c : 0..3; ASSIGN next(a) := next(b); next(b) := 3 - next(c);";
-    assert!(encode(body).system.is_unconstrained());
+    let system = encode(body).system;
+    assert!(system.init.is_empty() && system.is_total());
 }
 
 #[test]
